@@ -1,0 +1,18 @@
+cmake_minimum_required(VERSION 3.25)
+project(gpushare-scheduler VERSION 0.1.0 LANGUAGES CXX)
+
+option(GPUSHARE_TESTS "Build the unit tests and the simulation" ON)
+option(GPUSHARE_WERROR "Treat compiler warnings as errors" OFF)
+set(GPUSHARE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+set(GPUSHARE_VERSION "${PROJECT_VERSION}" CACHE STRING "The version that the programs report")
+
+include(cmake/Toolchain.cmake)
+include(cmake/Targets.cmake)
+
+add_subdirectory(common)
+add_subdirectory(kubeclient/api)
+
+if(GPUSHARE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

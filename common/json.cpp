@@ -1,0 +1,80 @@
+#include "common/json.h"
+
+#include <rapidjson/document.h>
+#include <rapidjson/error/en.h>
+
+#include <array>
+
+namespace gpushare::json {
+
+View::View(const rapidjson::Value& value) : value_(value.IsNull() ? nullptr : &value) {}
+
+bool View::is_object() const { return value_ != nullptr && value_->IsObject(); }
+bool View::is_array() const { return value_ != nullptr && value_->IsArray(); }
+bool View::is_string() const { return value_ != nullptr && value_->IsString(); }
+
+View View::operator[](std::string_view key) const {
+  if (!is_object()) return {};
+  for (const auto& member : value_->GetObject()) {
+    if (std::string_view(member.name.GetString(), member.name.GetStringLength()) == key) {
+      return View(member.value);
+    }
+  }
+  return {};
+}
+
+Range<View> View::items() const { return {*this, is_array() ? value_->Size() : 0}; }
+Range<Member> View::members() const { return {*this, is_object() ? value_->MemberCount() : 0}; }
+
+void View::read(std::size_t index, View& item) const { item = View(value_->Begin()[index]); }
+
+void View::read(std::size_t index, Member& member) const {
+  const auto& found = value_->MemberBegin()[static_cast<std::ptrdiff_t>(index)];
+  member = {View(found.name).text(), View(found.value)};
+}
+
+std::string_view View::text() const {
+  return is_string() ? std::string_view(value_->GetString(), value_->GetStringLength()) : std::string_view();
+}
+
+std::optional<std::int64_t> View::integer() const {
+  if (value_ == nullptr || !value_->IsInt64()) return std::nullopt;
+  return value_->GetInt64();
+}
+
+std::optional<bool> View::boolean() const {
+  if (value_ == nullptr || !value_->IsBool()) return std::nullopt;
+  return value_->GetBool();
+}
+
+struct Parser::Storage {
+  Storage() : pool(first_block.data(), first_block.size()) {}
+
+  // Room for the tree of an ordinary pod or node, so that most parses allocate none.
+  alignas(std::max_align_t) std::array<char, 32768> first_block;
+  rapidjson::MemoryPoolAllocator<> pool;
+  rapidjson::Document document{&pool};
+  std::string text;
+};
+
+Parser::Parser() : storage_(std::make_unique<Storage>()) {}
+Parser::~Parser() = default;
+
+Result<View> Parser::parse(std::string_view text) {
+  // The parser would take a NUL for the end of the text.
+  if (const std::size_t at = text.find('\0'); at != std::string_view::npos) {
+    return fail("invalid JSON at byte {}: A NUL character.", at);
+  }
+  rapidjson::Document& document = storage_->document;
+  document.SetNull();
+  storage_->pool.Clear();
+  storage_->text = text;
+  document.ParseInsitu<rapidjson::kParseIterativeFlag>(storage_->text.data());
+  if (document.HasParseError()) {
+    return fail("invalid JSON at byte {}: {}", document.GetErrorOffset(),
+                rapidjson::GetParseError_En(document.GetParseError()));
+  }
+  return View(document);
+}
+
+}  // namespace gpushare::json

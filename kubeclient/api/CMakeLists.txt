@@ -1,0 +1,3 @@
+gpushare_library(kubeclient_api
+  SOURCES status.cpp
+  PUBLIC common)
