@@ -1,0 +1,83 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <deque>
+#include <functional>
+#include <list>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "kubeclient/transport/cluster_config.h"
+#include "kubeclient/transport/event_loop.h"
+#include "kubeclient/transport/request.h"
+
+namespace gpushare::kube {
+
+class Authenticator;
+class Channel;
+
+struct ClientOptions {
+  std::string user_agent = "gpushare";
+  // For each try, from when it leaves the queue and has its credentials.
+  std::chrono::milliseconds request_timeout = std::chrono::seconds{10};
+  std::size_t max_in_flight = 64;
+  // Told of every try that fails, those of lists and watches too. `verb` is the HTTP method;
+  // `code` is the HTTP status, or 0 when there was no answer.
+  std::function<void(std::string_view verb, int code)> on_failure{};
+};
+
+// Calls to the API server: queued, bounded in flight, and multiplexed over one connection.
+// A request is sent again only when the server has said that it did not act on it (401, 429).
+// Use it on the loop's thread only. Destroying it drops what is left, without callbacks.
+class Client {
+ public:
+  using Callback = std::function<void(Response)>;
+
+  Client(EventLoop& loop, ClusterConfig config, ClientOptions options = {});
+  Client(const Client&) = delete;
+  Client& operator=(const Client&) = delete;
+  ~Client();
+
+  // `on_response` is called once, and never from within send(). It must not destroy the client.
+  void send(Request request, Callback on_response);
+
+  // The queues have no bound of their own: the caller knows best what can be dropped.
+  [[nodiscard]] std::size_t waiting(Priority priority) const;
+  [[nodiscard]] std::size_t in_flight() const;
+
+  [[nodiscard]] EventLoop& loop() const { return loop_; }
+  [[nodiscard]] const ClientOptions& options() const { return options_; }
+
+  // A connection of its own with this client's credentials, for a list and watch.
+  [[nodiscard]] std::unique_ptr<Channel> open_channel();
+
+ private:
+  struct Job {
+    Request request;
+    Callback on_response;
+    int times_throttled = 0;
+    bool was_unauthorized = false;
+  };
+  struct Flight;
+
+  std::deque<Job>& queue_of(Priority priority);
+  void launch_waiting();
+  void launch_first_of(std::deque<Job>& queue);
+  void land(std::list<Flight>::iterator flight, Response response);
+  bool prepare_retry(Job& job, const Response& response);
+
+  EventLoop& loop_;
+  ClusterConfig config_;
+  ClientOptions options_;
+  std::unique_ptr<Authenticator> authenticator_;
+  std::unique_ptr<Channel> channel_;
+  std::deque<Job> urgent_;
+  std::deque<Job> background_;
+  std::list<Flight> flights_;
+  std::size_t background_in_flight_ = 0;
+  EventLoop::Timer pause_;
+};
+
+}  // namespace gpushare::kube

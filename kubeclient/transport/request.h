@@ -1,0 +1,48 @@
+#pragma once
+
+#include <chrono>
+#include <string>
+#include <string_view>
+
+namespace gpushare::kube {
+
+enum class Method { Get, Post, Patch, Delete };
+
+// "GET", "POST" and so on.
+const char* method_name(Method method);
+
+enum class Priority { Urgent, Background };
+
+inline constexpr std::string_view kJson = "application/json";
+inline constexpr std::string_view kStrategicMergePatch = "application/strategic-merge-patch+json";
+
+struct Request {
+  Method method = Method::Get;
+  std::string path;  // From "/api" on, with the query. Pass names through url_escape().
+  std::string content_type{kJson};
+  std::string body{};
+  Priority priority = Priority::Urgent;
+  // Turn off where 429 is an answer rather than throttling, as it is for an eviction.
+  bool retry_when_throttled = true;
+};
+
+enum class Outcome {
+  Answered,  // With an HTTP status. After a 5xx a write may still land.
+  NotSent,   // No copy of the request can have been applied.
+  Unknown,   // It may have been applied, or may be yet.
+};
+
+struct Response {
+  Outcome outcome = Outcome::NotSent;
+  int code = 0;           // The HTTP status, when answered.
+  std::string reason{};   // Of the server's Status, such as "Conflict". May be empty.
+  std::string message{};  // One printable line, for everything but a success.
+  std::string body{};     // Left empty for a write that succeeded.
+  std::chrono::seconds retry_after{0};
+
+  [[nodiscard]] bool ok() const { return code >= 200 && code < 300; }
+  // The server said no, and no copy of this request can have been applied.
+  [[nodiscard]] bool refused() const { return code >= 400 && code < 500; }
+};
+
+}  // namespace gpushare::kube
