@@ -1,0 +1,62 @@
+imagePullSecrets: []
+
+scheduler:
+  # No image is published: build the Dockerfile, push it and name it here.
+  image: gpushare-scheduler:dev
+
+  # Pods whose schedulerName is one of these are scheduled.
+  names:
+    - gpushare-scheduler
+    - aliyun
+    - ack-co-scheduler
+
+  # binpack fills a card before it opens the next; spread evens the cards out.
+  policy: binpack
+
+  logLevel: info
+  logFormat: text
+  extraArgs: []
+
+  # When the scheduler runs outside the chart, as a static pod does, name the user of its
+  # kubeconfig. The chart then only grants that user the scheduler's permissions.
+  externalUser: ""
+
+  priorityClassName: system-cluster-critical
+
+  resources:
+    requests:
+      cpu: 100m
+      memory: 128Mi
+    limits:
+      memory: 1Gi
+
+  nodeSelector:
+    kubernetes.io/os: linux
+
+  affinity:
+    nodeAffinity:
+      # Never a spot node: nothing is scheduled while the only replica is being replaced.
+      requiredDuringSchedulingIgnoredDuringExecution:
+        nodeSelectorTerms:
+          - matchExpressions:
+              - {key: kubernetes.azure.com/priority, operator: NotIn, values: [spot]}
+              - {key: kubernetes.azure.com/scalesetpriority, operator: NotIn, values: [spot]}
+              - {key: karpenter.sh/capacity-type, operator: NotIn, values: [spot]}
+              - {key: eks.amazonaws.com/capacityType, operator: NotIn, values: [SPOT]}
+              - {key: cloud.google.com/gke-spot, operator: NotIn, values: ["true"]}
+      preferredDuringSchedulingIgnoredDuringExecution:
+        - weight: 100
+          preference:
+            matchExpressions:
+              - {key: kubernetes.azure.com/mode, operator: In, values: [system]}
+        - weight: 100
+          preference:
+            matchExpressions:
+              - {key: node-role.kubernetes.io/control-plane, operator: Exists}
+
+  tolerations:
+    - {key: CriticalAddonsOnly, operator: Exists}
+    - {key: node-role.kubernetes.io/control-plane, operator: Exists, effect: NoSchedule}
+    # Kubernetes takes up to 50 s to call a node dead, and by default waits 300 s more.
+    - {key: node.kubernetes.io/not-ready, operator: Exists, effect: NoExecute, tolerationSeconds: 5}
+    - {key: node.kubernetes.io/unreachable, operator: Exists, effect: NoExecute, tolerationSeconds: 5}

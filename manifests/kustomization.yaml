@@ -1,0 +1,8 @@
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources:
+  - namespace.yaml
+  - gpushare.yaml
+# No image is published. To use yours, write it here:
+# images:
+#   - {name: gpushare-scheduler, newName: registry.example.com/gpushare-scheduler, newTag: "0.1.0"}

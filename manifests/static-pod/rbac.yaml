@@ -1,0 +1,43 @@
+# Rendered from manifests/chart by tools/render-manifests. Edit the chart, not this file.
+---
+# Source: gpushare/templates/scheduler-clusterrole.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: gpushare-scheduler
+  labels:
+    app.kubernetes.io/name: gpushare-scheduler
+    app.kubernetes.io/part-of: gpushare
+rules:
+  # To know what every node has and what every pod holds.
+  - apiGroups: [""]
+    resources: [nodes, pods]
+    verbs: [list, watch]
+  # To place a pod. The Binding carries the card, so no right to edit pods is needed.
+  - apiGroups: [""]
+    resources: [pods/binding]
+    verbs: [create]
+  # To say why a pod waits.
+  - apiGroups: [""]
+    resources: [pods/status]
+    verbs: [patch]
+  - apiGroups: [events.k8s.io]
+    resources: [events]
+    verbs: [create]
+---
+# Source: gpushare/templates/scheduler-clusterrolebinding.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: gpushare-scheduler
+  labels:
+    app.kubernetes.io/name: gpushare-scheduler
+    app.kubernetes.io/part-of: gpushare
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: gpushare-scheduler
+subjects:
+  - apiGroup: rbac.authorization.k8s.io
+    kind: User
+    name: "gpushare-scheduler"
