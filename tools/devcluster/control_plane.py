@@ -1,0 +1,99 @@
+"""A real etcd and kube-apiserver on loopback, with RBAC and a certificate authority."""
+
+import ssl
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from devcluster import kubeconfig, programs
+from devcluster.api import Api, Json
+from devcluster.pki import Authority
+from devcluster.ports import LOOPBACK, reserve_port
+from devcluster.process import Process, flags, run
+from devcluster.scratch import scratch_folder
+
+# The one DNS name in the API server's certificate.
+SERVER_NAME = "kubernetes.default.svc"
+
+
+class ControlPlane:
+    """Made by `start_control_plane`. `api` and `admin_kubeconfig` may do anything."""
+
+    def __init__(self, folder: Path, version: str, cleanup: ExitStack) -> None:
+        self.folder = folder
+        self.version = version
+        self.port = reserve_port()
+        self.authority = Authority(folder / "pki")
+        self._cleanup = cleanup
+        self._etcd_url = f"http://{LOOPBACK}:{reserve_port()}"
+        self._etcd_peer_url = f"http://{LOOPBACK}:{reserve_port()}"
+        self._serving = self.authority.issue_server(
+            "kube-apiserver", [f"IP:{LOOPBACK}", f"DNS:{SERVER_NAME}"])
+        self._token_signer = self.authority.issue_client("token-signer")
+
+        admin = self.authority.issue_client("admin", ["system:masters"])
+        self.admin_kubeconfig = self.write_kubeconfig("admin", kubeconfig.certificate_user(admin))
+        tls = ssl.create_default_context(cafile=self.authority.certificate)
+        tls.load_cert_chain(admin.certificate, admin.key)
+        self.api = Api(self.port, tls)
+        cleanup.callback(self.api.close)
+
+        self.start_etcd()
+        self.start_api_server()
+
+    def cluster_entry(self, port: int | None = None) -> Json:
+        """The `cluster` of a kubeconfig; `port` is that of a proxy in front of the API server."""
+        return {"server": f"https://{LOOPBACK}:{port or self.port}",
+                "certificate-authority": str(self.authority.certificate)}
+
+    def write_kubeconfig(self, name: str, user: Json) -> Path:
+        return kubeconfig.write(self.folder / f"{name}.kubeconfig", self.cluster_entry(), user)
+
+    def kubectl(self, *arguments: str | Path) -> str:
+        return run([programs.find("kubectl", self.version), *arguments,
+                    *flags(kubeconfig=self.admin_kubeconfig, cache_dir=self.folder / "kubectl")])
+
+    def start(self, program: str, arguments: Sequence[str]) -> Process:
+        """Starts a Kubernetes program, which stops with the control plane at the latest."""
+        command = [str(programs.find(program, self.version)), *arguments]
+        return self._cleanup.enter_context(Process(program, command, self.folder))
+
+    def start_etcd(self) -> None:
+        """Can be called again after `etcd.kill()`; the data is kept."""
+        self.etcd = self.start("etcd", flags(
+            data_dir=self.folder / "etcd",
+            unsafe_no_fsync=True,
+            listen_client_urls=self._etcd_url,
+            advertise_client_urls=self._etcd_url,
+            listen_peer_urls=self._etcd_peer_url,
+            initial_advertise_peer_urls=self._etcd_peer_url,
+            initial_cluster=f"default={self._etcd_peer_url}"))
+
+    def start_api_server(self) -> None:
+        """Can be called again after `api_server.kill()`; the port is kept."""
+        self.api_server = self.start("kube-apiserver", flags(
+            etcd_servers=self._etcd_url,
+            bind_address=LOOPBACK,
+            advertise_address=LOOPBACK,
+            secure_port=self.port,
+            tls_cert_file=self._serving.certificate,
+            tls_private_key_file=self._serving.key,
+            client_ca_file=self.authority.certificate,
+            authorization_mode="Node,RBAC",
+            service_account_issuer=f"https://{SERVER_NAME}",
+            service_account_key_file=self._token_signer.certificate,
+            service_account_signing_key_file=self._token_signer.key,
+            service_cluster_ip_range="10.0.0.0/24",
+            endpoint_reconciler_type="none",
+            allow_privileged=True,
+            # These two hold pods and nodes back until a controller has seen to them.
+            disable_admission_plugins="ServiceAccount,TaintNodesByCondition"))
+        self.api_server.wait_until(
+            lambda: self.api.answers("/readyz") and self.api.answers("/api/v1/namespaces/default"),
+            "readiness")
+
+
+@contextmanager
+def start_control_plane(version: str = programs.DEFAULT_VERSION) -> Iterator[ControlPlane]:
+    with scratch_folder() as folder, ExitStack() as cleanup:
+        yield ControlPlane(folder, version, cleanup)
