@@ -11,6 +11,7 @@ include(cmake/Targets.cmake)
 
 add_subdirectory(common)
 add_subdirectory(kubeclient/api)
+add_subdirectory(allocator)
 
 if(GPUSHARE_TESTS)
   enable_testing()

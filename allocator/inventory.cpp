@@ -1,0 +1,82 @@
+#include "allocator/inventory.h"
+
+#include <algorithm>
+
+#include "allocator/format_version.h"
+#include "allocator/gpu_request.h"
+#include "allocator/names.h"
+
+namespace gpushare {
+namespace {
+
+Result<Card> read_card(json::View gpu) {
+  const std::int64_t index = gpu["index"].integer().value_or(-1);
+  const std::int64_t memory = gpu["memoryMiB"].integer().value_or(-1);
+  const std::optional<bool> healthy = gpu["healthy"] ? gpu["healthy"].boolean() : true;
+  if (index < 0 || index >= kMostCards)
+    return fail("a card's \"index\" must be from 0 to {}", kMostCards - 1);
+  if (gpu["uuid"].text().empty()) return fail("card {} has no \"uuid\"", index);
+  if (memory < 0) return fail("card {} needs a whole number for \"memoryMiB\"", index);
+  if (!healthy) return fail("card {} needs true or false for \"healthy\"", index);
+  return Card{.index = static_cast<int>(index),
+              .uuid = gpu["uuid"].string(),
+              .model = gpu["model"].string(),
+              .memory = MiB(memory),
+              .healthy = *healthy};
+}
+
+Result<Inventory> read_published(std::string_view annotation) {
+  json::Parser parser;
+  const Result<json::View> root = parse_versioned(parser, annotation);
+  if (!root) return root.error();
+  if (!(*root)["gpus"].is_array()) return fail("\"gpus\" must be a list");
+
+  Inventory inventory;
+  for (const json::View gpu : (*root)["gpus"].items()) {
+    Result<Card> card = read_card(gpu);
+    if (!card) return card.error();
+    const auto same = [&](const Card& other) {
+      return other.index == card->index || other.uuid == card->uuid;
+    };
+    if (std::ranges::any_of(inventory.cards, same)) return fail("card {} is listed twice", card->index);
+    inventory.cards.push_back(*std::move(card));
+  }
+  std::ranges::sort(inventory.cards, {}, &Card::index);
+  return inventory;
+}
+
+// Allocatable falls when devices fail, so it is capacity that tells how large the cards are.
+std::int64_t installed(const kube::Node& node, std::string_view resource) {
+  const std::int64_t capacity = node.capacity.get(resource);
+  return capacity > 0 ? capacity : node.allocatable.get(resource);
+}
+
+Result<Inventory> infer_equal_cards(const kube::Node& node) {
+  const std::int64_t units = installed(node, names::kGpuMemory);
+  const std::int64_t count = installed(node, names::kGpuCount);
+  if (units == 0) return Inventory{};
+  if (count < 1 || count > kMostCards) {
+    return fail("the node offers {}, so its {} must be from 1 to {}, not {}", names::kGpuMemory,
+                names::kGpuCount, kMostCards, count);
+  }
+  Inventory inventory{.total_limit = from_units(node.allocatable.get(names::kGpuMemory))};
+  for (int index = 0; index < count; ++index) {
+    inventory.cards.push_back({.index = index, .memory = from_units(units / count)});
+  }
+  return inventory;
+}
+
+}  // namespace
+
+Result<Inventory> read_inventory(const kube::Node& node) {
+  const std::string_view annotation = node.meta.annotations.get(names::kInventory);
+  if (annotation.empty()) return infer_equal_cards(node);
+
+  Result<Inventory> inventory = read_published(annotation);
+  if (!inventory) return inventory.error().within(names::kInventory);
+  // A lowered total only reflects unhealthy cards. None at all means that no device plugin is serving.
+  if (node.allocatable.get(names::kGpuMemory) == 0) inventory->total_limit = MiB(0);
+  return inventory;
+}
+
+}  // namespace gpushare

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "allocator/allocation.h"
+#include "allocator/gpu_request.h"
+#include "allocator/inventory.h"
+
+namespace gpushare {
+
+// What is booked on each card of one node. It records what pods hold, fitting or not, and in doubt errs
+// towards full. Sums stop at the limit of their type and so cannot be undone: when a pod leaves, clear
+// the ledger and book the rest again.
+//
+// A slot is a card's position in cards().
+class Ledger {
+ public:
+  Ledger() : Ledger(Inventory{}) {}
+  explicit Ledger(Inventory inventory);
+
+  void book(const GpuRequest& request, const Allocation& allocation);
+  void clear();
+
+  const Inventory& inventory() const { return *inventory_; }
+  const std::vector<Card>& cards() const { return inventory_->cards; }
+  std::optional<std::size_t> slot_of(const CardId& card) const;
+
+  // Known to be on this card. More than its memory means that it is overfilled.
+  MiB booked(std::size_t slot) const { return booked_[slot]; }
+  // Shares whose card is unknown. They count against every card.
+  MiB unattributed() const { return unattributed_; }
+  MiB total_shared() const { return total_shared_; }
+  MiB total_memory() const { return total_memory_; }
+
+  // The largest share that this card can still take.
+  MiB room(std::size_t slot) const;
+  // The largest share that some card can take now, and could take if the node were empty.
+  MiB largest_room() const { return largest_room_; }
+  MiB largest_possible() const { return largest_possible_; }
+
+ private:
+  std::optional<std::vector<std::size_t>> slots_of(const Allocation& allocation) const;
+  MiB find_largest_room() const;
+
+  std::shared_ptr<const Inventory> inventory_;
+  std::vector<MiB> booked_;
+  MiB unattributed_;
+  bool unknown_card_held_whole_ = false;
+  MiB total_shared_;
+  MiB total_memory_;
+  MiB largest_room_;
+  MiB largest_possible_;
+};
+
+}  // namespace gpushare

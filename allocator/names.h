@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string_view>
+
+// The names by which pods and nodes speak of GPUs.
+namespace gpushare::names {
+
+// Resources. kGpuCount is also the pod label that asks for shares of several cards.
+inline constexpr std::string_view kGpuMemory = "aliyun.com/gpu-mem";
+inline constexpr std::string_view kGpuCount = "aliyun.com/gpu-count";
+inline constexpr std::string_view kWholeGpu = "nvidia.com/gpu";
+inline constexpr std::string_view kFineShares = "gpushare.dev/shares";
+inline constexpr std::string_view kFineMemory = "gpushare.dev/memory";
+
+// Our annotations.
+inline constexpr std::string_view kOwnPrefix = "gpushare.dev/";
+inline constexpr std::string_view kInventory = "gpushare.dev/inventory";
+inline constexpr std::string_view kAllocation = "gpushare.dev/allocation";
+
+// The pod annotations of Aliyun's open-source stack, and of its managed service, ACK.
+inline constexpr std::string_view kAliyunPrefix = "ALIYUN_COM_GPU_MEM_";
+inline constexpr std::string_view kAliyunIndex = "ALIYUN_COM_GPU_MEM_IDX";
+inline constexpr std::string_view kAliyunPodTotal = "ALIYUN_COM_GPU_MEM_POD";
+inline constexpr std::string_view kAliyunCardSize = "ALIYUN_COM_GPU_MEM_DEV";
+inline constexpr std::string_view kAliyunAssigned = "ALIYUN_COM_GPU_MEM_ASSIGNED";
+inline constexpr std::string_view kAliyunAssumeTime = "ALIYUN_COM_GPU_MEM_ASSUME_TIME";
+inline constexpr std::string_view kAckAllocation = "scheduler.framework.gpushare.allocation";
+
+// The variable that tells NVIDIA's container runtime which cards a container gets.
+inline constexpr std::string_view kVisibleDevices = "NVIDIA_VISIBLE_DEVICES";
+
+}  // namespace gpushare::names

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "allocator/policies/policy.h"
+
+namespace gpushare {
+
+// Best fit: the card with the least room that still holds the share, and among equal cards the fullest
+// node. It assumes that large gaps and empty nodes are worth keeping, for large pods and for an autoscaler.
+class Binpack final : public Policy {
+ public:
+  Cost node_cost(const NodeRoom& node, const Demand& demand) const override;
+  Allocation choose_cards(const Ledger& cards, const GpuRequest& share) const override;
+};
+
+}  // namespace gpushare

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "allocator/policies/policy.h"
+
+namespace gpushare {
+
+// The least used card, and among equal cards the least used node. It assumes that the nodes are paid for
+// anyway, so that what counts is how few neighbours a pod has to share a card's compute with.
+class Spread final : public Policy {
+ public:
+  Cost node_cost(const NodeRoom& node, const Demand& demand) const override;
+  Allocation choose_cards(const Ledger& cards, const GpuRequest& share) const override;
+};
+
+}  // namespace gpushare

@@ -1,0 +1,23 @@
+#include "kubeclient/api/decode.h"
+#include "kubeclient/api/decode_parts.h"
+
+namespace gpushare::kube {
+namespace {
+
+Taint decode_taint(json::View taint) {
+  return {.key = taint["key"].string(),
+          .value = taint["value"].string(),
+          .effect = decode_taint_effect(taint["effect"])};
+}
+
+}  // namespace
+
+Node decode_node(json::View node, const Interest& interest) {
+  return {.meta = decode_meta(node["metadata"], interest),
+          .unschedulable = node["spec"]["unschedulable"].boolean().value_or(false),
+          .taints = decode_list(node["spec"]["taints"], decode_taint),
+          .capacity = decode_offer(node["status"]["capacity"]),
+          .allocatable = decode_offer(node["status"]["allocatable"])};
+}
+
+}  // namespace gpushare::kube

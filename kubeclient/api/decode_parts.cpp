@@ -1,0 +1,109 @@
+#include "kubeclient/api/decode_parts.h"
+
+#include <algorithm>
+
+#include "kubeclient/api/quantity.h"
+
+namespace gpushare::kube {
+namespace {
+
+Resources decode_resources(json::View list, std::int64_t if_unreadable) {
+  Resources resources;
+  for (const auto [name, quantity] : list.members()) {
+    resources.set(name, decode_amount(name, quantity, if_unreadable));
+  }
+  return resources;
+}
+
+Requirement::Operator decode_operator(std::string_view name) {
+  using Operator = Requirement::Operator;
+  if (name == "In") return Operator::kIn;
+  if (name == "NotIn") return Operator::kNotIn;
+  if (name == "Exists") return Operator::kExists;
+  if (name == "DoesNotExist") return Operator::kDoesNotExist;
+  if (name == "Gt") return Operator::kGt;
+  if (name == "Lt") return Operator::kLt;
+  return Operator::kUnknown;
+}
+
+Requirement decode_requirement(json::View requirement) {
+  return {.key = requirement["key"].string(),
+          .op = decode_operator(requirement["operator"].text()),
+          .values = decode_strings(requirement["values"])};
+}
+
+}  // namespace
+
+ObjectMeta decode_meta(json::View metadata, const Interest& interest) {
+  ObjectMeta meta{.ns = metadata["namespace"].string(),
+                  .name = metadata["name"].string(),
+                  .uid = metadata["uid"].string(),
+                  .resource_version = metadata["resourceVersion"].string(),
+                  .created = parse_rfc3339(metadata["creationTimestamp"].text()).value_or(WallTime()),
+                  .terminating = static_cast<bool>(metadata["deletionTimestamp"])};
+  for (const json::Member label : metadata["labels"].members())
+    meta.labels.set(label.name, label.value.text());
+  for (const json::Member annotation : metadata["annotations"].members()) {
+    const auto covers = [&](std::string_view prefix) { return annotation.name.starts_with(prefix); };
+    if (std::ranges::any_of(interest.annotation_prefixes, covers)) {
+      meta.annotations.set(annotation.name, annotation.value.text());
+    }
+  }
+  return meta;
+}
+
+std::vector<std::string> decode_strings(json::View array) {
+  return decode_list(array, [](json::View item) { return item.string(); });
+}
+
+int decode_int(json::View number, int otherwise) {
+  return static_cast<int>(number.integer().value_or(otherwise));
+}
+
+std::int64_t decode_amount(std::string_view resource, json::View quantity, std::int64_t if_unreadable) {
+  const std::string text = quantity.integer() ? std::to_string(*quantity.integer()) : quantity.string();
+  const Result<std::int64_t> amount = resource == "cpu" ? parse_milli_quantity(text) : parse_quantity(text);
+  return amount && *amount >= 0 ? *amount : if_unreadable;
+}
+
+Resources decode_requests(json::View list) { return decode_resources(list, kMaxAmount); }
+
+Resources decode_offer(json::View list) { return decode_resources(list, 0); }
+
+TaintEffect decode_taint_effect(json::View effect) {
+  const std::string_view name = effect.text();
+  if (name.empty()) return TaintEffect::kAny;
+  if (name == "NoSchedule") return TaintEffect::kNoSchedule;
+  if (name == "PreferNoSchedule") return TaintEffect::kPreferNoSchedule;
+  if (name == "NoExecute") return TaintEffect::kNoExecute;
+  return TaintEffect::kUnknown;
+}
+
+LabelSelector decode_label_map(json::View map) {
+  LabelSelector selector;
+  for (const auto [key, value] : map.members()) {
+    selector.requirements.push_back({.key = std::string(key), .values = {value.string()}});
+  }
+  return selector;
+}
+
+std::optional<LabelSelector> decode_label_selector(json::View selector) {
+  if (!selector) return std::nullopt;
+  LabelSelector decoded = decode_label_map(selector["matchLabels"]);
+  for (const json::View expression : selector["matchExpressions"].items()) {
+    decoded.requirements.push_back(decode_requirement(expression));
+  }
+  return decoded;
+}
+
+NodeSelectorTerm decode_node_selector_term(json::View term) {
+  return {.labels = {decode_list(term["matchExpressions"], decode_requirement)},
+          .fields = decode_list(term["matchFields"], decode_requirement)};
+}
+
+std::optional<NodeSelector> decode_node_selector(json::View selector) {
+  if (!selector) return std::nullopt;
+  return NodeSelector{decode_list(selector["nodeSelectorTerms"], decode_node_selector_term)};
+}
+
+}  // namespace gpushare::kube

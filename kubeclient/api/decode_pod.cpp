@@ -1,0 +1,133 @@
+#include <algorithm>
+#include <array>
+
+#include "kubeclient/api/decode.h"
+#include "kubeclient/api/decode_affinity.h"
+#include "kubeclient/api/decode_parts.h"
+
+namespace gpushare::kube {
+namespace {
+
+std::optional<Resources> decode_granted(std::string_view container, json::View statuses) {
+  for (const json::View status : statuses.items()) {
+    if (status["name"].text() != container || !status["resources"]) continue;
+    Resources granted = decode_requests(status["resources"]["requests"]);
+    granted.raise_to(decode_requests(status["allocatedResources"]));
+    return granted;
+  }
+  return std::nullopt;
+}
+
+HostPort decode_host_port(json::View port) {
+  HostPort decoded{.port = decode_int(port["hostPort"])};
+  if (!port["hostIP"].text().empty()) decoded.ip = port["hostIP"].text();
+  if (!port["protocol"].text().empty()) decoded.protocol = port["protocol"].text();
+  return decoded;
+}
+
+void add_container(PodSpec& spec, json::View container, Container::Role role, json::View statuses,
+                   const Interest& interest) {
+  Container& added = spec.containers.emplace_back();
+  added.name = container["name"].text();
+  added.role = role;
+  added.requests = decode_requests(container["resources"]["requests"]);
+  for (const json::View variable : container["env"].items()) {
+    if (std::ranges::find(interest.variables, variable["name"].text()) != interest.variables.end()) {
+      added.variables.push_back(variable["name"].string());
+    }
+  }
+  if (role == Container::Role::kInit) return;
+
+  added.granted = decode_granted(added.name, statuses);
+  for (const json::View port : container["ports"].items()) {
+    if (decode_int(port["hostPort"]) > 0) spec.host_ports.push_back(decode_host_port(port));
+  }
+}
+
+std::vector<Volume> decode_volumes(json::View volumes) {
+  static constexpr std::array<std::string_view, 10> kTiedToNodes = {
+      "persistentVolumeClaim", "ephemeral", "awsElasticBlockStore", "azureDisk", "cinder",
+      "gcePersistentDisk",     "iscsi",     "portworxVolume",       "rbd",       "vsphereVolume"};
+  std::vector<Volume> decoded;
+  for (const json::View volume : volumes.items()) {
+    for (const std::string_view source : kTiedToNodes) {
+      if (volume[source]) decoded.push_back({volume["name"].string(), std::string(source)});
+    }
+  }
+  return decoded;
+}
+
+Toleration decode_toleration(json::View toleration) {
+  using Operator = Toleration::Operator;
+  const std::string_view op = toleration["operator"].text();
+  const Operator other = op == "Exists" ? Operator::kExists : Operator::kUnknown;
+  return {.key = toleration["key"].string(),
+          .op = op.empty() || op == "Equal" ? Operator::kEqual : other,
+          .value = toleration["value"].string(),
+          .effect = decode_taint_effect(toleration["effect"])};
+}
+
+PodSpec decode_pod_spec(json::View spec, json::View status, const ObjectMeta& meta,
+                        const Interest& interest) {
+  const json::View affinity = spec["affinity"];
+  PodSpec decoded{.scheduler_name = spec["schedulerName"].string(),
+                  .node_name = spec["nodeName"].string(),
+                  .priority = decode_int(spec["priority"]),
+                  .gated = !spec["schedulingGates"].items().empty(),
+                  .has_resource_claims = !spec["resourceClaims"].items().empty(),
+                  .overhead = decode_requests(spec["overhead"]),
+                  .volumes = decode_volumes(spec["volumes"]),
+                  .tolerations = decode_list(spec["tolerations"], decode_toleration),
+                  .node_selector = decode_label_map(spec["nodeSelector"]),
+                  .node_affinity = decode_node_affinity(affinity["nodeAffinity"]),
+                  .affinity = decode_pod_affinity(affinity["podAffinity"], meta),
+                  .anti_affinity = decode_pod_affinity(affinity["podAntiAffinity"], meta),
+                  .spread = decode_list(spec["topologySpreadConstraints"], [&](json::View constraint) {
+                    return decode_spread_constraint(constraint, meta);
+                  })};
+
+  for (const json::View container : spec["initContainers"].items()) {
+    const bool keeps_running = container["restartPolicy"].text() == "Always";
+    add_container(decoded, container, keeps_running ? Container::Role::kSidecar : Container::Role::kInit,
+                  status["initContainerStatuses"], interest);
+  }
+  for (const json::View container : spec["containers"].items()) {
+    add_container(decoded, container, Container::Role::kApp, status["containerStatuses"], interest);
+  }
+  for (const auto [name, quantity] : spec["resources"]["requests"].members()) {
+    decoded.pod_requests.push_back({std::string(name), decode_amount(name, quantity, kMaxAmount)});
+  }
+  return decoded;
+}
+
+PodStatus::Phase decode_phase(std::string_view phase) {
+  if (phase.empty() || phase == "Pending") return PodStatus::Phase::kPending;
+  if (phase == "Running") return PodStatus::Phase::kRunning;
+  if (phase == "Succeeded") return PodStatus::Phase::kSucceeded;
+  if (phase == "Failed") return PodStatus::Phase::kFailed;
+  return PodStatus::Phase::kUnknown;
+}
+
+PodStatus decode_pod_status(json::View status) {
+  PodStatus decoded{.phase = decode_phase(status["phase"].text()),
+                    .started = parse_rfc3339(status["startTime"].text())};
+  for (const json::View condition : status["conditions"].items()) {
+    const std::string_view type = condition["type"].text();
+    if (type == "PodScheduled" && condition["status"].text() == "False") {
+      decoded.not_scheduled = {condition["reason"].string(), condition["message"].string()};
+    } else if (type == "PodResizePending") {
+      decoded.resize_infeasible = condition["reason"].text() == "Infeasible";
+    }
+  }
+  return decoded;
+}
+
+}  // namespace
+
+Pod decode_pod(json::View pod, const Interest& interest) {
+  Pod decoded{.meta = decode_meta(pod["metadata"], interest), .status = decode_pod_status(pod["status"])};
+  decoded.spec = decode_pod_spec(pod["spec"], pod["status"], decoded.meta, interest);
+  return decoded;
+}
+
+}  // namespace gpushare::kube

@@ -1,0 +1,99 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kubeclient/api/affinity.h"
+#include "kubeclient/api/meta.h"
+#include "kubeclient/api/resources.h"
+#include "kubeclient/api/taint.h"
+
+namespace gpushare::kube {
+
+struct Container {
+  // A sidecar is an init container that keeps running.
+  enum class Role { kInit, kSidecar, kApp };
+
+  std::string name;
+  Role role = Role::kApp;
+  Resources requests;
+  // What the kubelet has granted, which differs from `requests` during an in-place resize.
+  std::optional<Resources> granted;
+  // Those of Interest::variables that the container sets.
+  std::vector<std::string> variables;
+
+  bool operator==(const Container&) const = default;
+};
+
+struct HostPort {
+  std::string ip = "0.0.0.0";
+  std::string protocol = "TCP";
+  int port = 0;
+
+  bool operator==(const HostPort&) const = default;
+};
+
+// A volume that bears on where the pod can run. Config maps, empty dirs and their like are left out.
+struct Volume {
+  std::string name;
+  std::string source;  // The field that defines it, such as "persistentVolumeClaim".
+
+  bool operator==(const Volume&) const = default;
+};
+
+struct PodSpec {
+  std::string scheduler_name;
+  std::string node_name;
+  std::int32_t priority = 0;
+  bool gated = false;
+  bool has_resource_claims = false;
+
+  // In the order in which they start: init containers first.
+  std::vector<Container> containers;
+  // Pod-level requests. A list, since here a zero differs from an absent name.
+  std::vector<Resources::Named> pod_requests;
+  Resources overhead;
+  std::vector<HostPort> host_ports;
+  std::vector<Volume> volumes;
+
+  std::vector<Toleration> tolerations;
+  LabelSelector node_selector;
+  NodeAffinity node_affinity;
+  PodAffinity affinity;
+  PodAffinity anti_affinity;
+  std::vector<SpreadConstraint> spread;
+
+  bool operator==(const PodSpec&) const = default;
+};
+
+// The reason and message of a PodScheduled condition that is False.
+struct NotScheduled {
+  std::string reason;
+  std::string message;
+
+  bool operator==(const NotScheduled&) const = default;
+};
+
+struct PodStatus {
+  enum class Phase { kPending, kRunning, kSucceeded, kFailed, kUnknown };
+
+  Phase phase = Phase::kPending;
+  std::optional<WallTime> started;
+  std::optional<NotScheduled> not_scheduled;
+  bool resize_infeasible = false;
+};
+
+struct Pod {
+  ObjectMeta meta;
+  PodSpec spec;
+  PodStatus status;
+
+  bool bound() const { return !spec.node_name.empty(); }
+  bool finished() const {
+    return status.phase == PodStatus::Phase::kSucceeded || status.phase == PodStatus::Phase::kFailed;
+  }
+};
+
+}  // namespace gpushare::kube
