@@ -11,8 +11,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import sources
-from .sources import Unavailable
+from devcluster import sources
+from devcluster.errors import ClusterError
 
 # The supported minor versions, oldest first, each with a patch that conda-forge has too.
 RELEASES = {"1.30": "1.30.3", "1.31": "1.31.4", "1.32": "1.32.3", "1.33": "1.33.4", "1.34": "1.34.3"}
@@ -31,7 +31,7 @@ def _minor_of(program: str) -> str | None:
         return None
 
 
-def _default_version() -> str:
+def default_version() -> str:
     """The version asked for, else that of a supported API server on PATH, else the newest."""
     if asked := os.environ.get("GPUSHARE_KUBE_VERSION"):
         return asked
@@ -40,11 +40,11 @@ def _default_version() -> str:
     return RELEASES[minor] if minor in RELEASES else list(RELEASES.values())[-1]
 
 
-DEFAULT_VERSION = _default_version()
+DEFAULT_VERSION = default_version()
 
 
 def find(name: str, version: str = DEFAULT_VERSION) -> Path:
-    """Returns the program for that version of Kubernetes ("1.30" or "1.30.3"), installing it if need be."""
+    """The program for that version of Kubernetes ("1.30" or "1.30.3"), installed if need be."""
     source = sources.source_of(name, _full_version(version))
     return _on_path(source) or _in_cache(source)
 
@@ -52,7 +52,7 @@ def find(name: str, version: str = DEFAULT_VERSION) -> Path:
 def _full_version(version: str) -> str:
     full = RELEASES.get(version.removeprefix("v"), version.removeprefix("v"))
     if not re.fullmatch(r"\d+\.\d+\.\d+", full):
-        raise Unavailable(f"{version!r} is not a Kubernetes version: write one of {', '.join(RELEASES)}, or X.Y.Z")
+        raise ClusterError(f"{version!r} is not a Kubernetes version: write {', '.join(RELEASES)} or X.Y.Z")
     return full
 
 
@@ -81,7 +81,7 @@ def _in_cache(source: sources.Source) -> Path:
 
 
 def _fetch(source: sources.Source, staging: Path, destination: Path) -> Path:
-    conda = next(filter(None, map(shutil.which, ["micromamba", "mamba", "conda"])), None)
+    conda = shutil.which("micromamba") or shutil.which("mamba") or shutil.which("conda")
     origin = f"conda-forge ({source.conda_package})" if conda else source.url
     print(f"Installing {source.name} from {origin} into {destination}", file=sys.stderr, flush=True)
     return sources.from_conda(source, conda, staging) if conda else sources.from_release(source, staging)
@@ -91,5 +91,5 @@ if __name__ == "__main__":
     try:
         for wanted in sys.argv[1:]:
             print(find(wanted))
-    except Unavailable as error:
+    except ClusterError as error:
         sys.exit(str(error))

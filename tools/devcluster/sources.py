@@ -10,6 +10,8 @@ import urllib.request
 from dataclasses import dataclass
 from pathlib import Path
 
+from devcluster.errors import ClusterError
+
 KUBERNETES_URL = "https://dl.k8s.io/release"
 ETCD_URL = "https://github.com/etcd-io/etcd/releases/download"
 HELM_URL = "https://get.helm.sh"
@@ -24,10 +26,6 @@ KUBERNETES_PACKAGES = {
     "kubelet": "kubernetes-node",
     "kubectl": "kubernetes-client",
 }
-
-
-class Unavailable(Exception):
-    """A program cannot be had. The message says why, in one line."""
 
 
 @dataclass(frozen=True)
@@ -61,8 +59,9 @@ def source_of(name: str, kubernetes_version: str) -> Source:
         return Source(name, ETCD_VERSION, "etcd>=3.4", url, f"{release}/SHA256SUMS", f"{stem}/etcd")
     if name == "helm":
         url = f"{HELM_URL}/helm-v{HELM_VERSION}-linux-{arch}.tar.gz"
-        return Source(name, HELM_VERSION, "kubernetes-helm>=3.14", url, f"{url}.sha256sum", f"linux-{arch}/helm")
-    raise Unavailable(f"{name!r} is not one of etcd, helm, {', '.join(KUBERNETES_PACKAGES)}")
+        package = "kubernetes-helm>=3.14"
+        return Source(name, HELM_VERSION, package, url, f"{url}.sha256sum", f"linux-{arch}/helm")
+    raise ClusterError(f"{name!r} is not one of etcd, helm, {', '.join(KUBERNETES_PACKAGES)}")
 
 
 def from_conda(source: Source, conda: str, staging: Path) -> Path:
@@ -75,7 +74,7 @@ def from_conda(source: Source, conda: str, staging: Path) -> Path:
     program = prefix / "bin" / source.name
     if result.returncode != 0 or not program.exists():
         cause = " ".join(result.stdout.split())[-300:]
-        raise Unavailable(f"{Path(conda).name} could not install {source.conda_package}: {cause}")
+        raise ClusterError(f"{Path(conda).name} could not install {source.conda_package}: {cause}")
     return Path(shutil.copy(program, staging))
 
 
@@ -84,8 +83,9 @@ def from_release(source: Source, staging: Path) -> Path:
     published = _published_checksum(checksums, source)
     download = _download(source.url, staging / "download")
     if hashlib.sha256(download.read_bytes()).hexdigest() != published:
-        raise Unavailable(f"{source.url} does not match its published SHA-256 checksum")
-    program = _unpack(download, source.archive_member, staging / source.name) if source.archive_member else download
+        raise ClusterError(f"{source.url} does not match its published SHA-256 checksum")
+    member = source.archive_member
+    program = _unpack(download, member, staging / source.name) if member else download
     program.chmod(0o755)
     return program
 
@@ -96,7 +96,7 @@ def _published_checksum(checksums: str, source: Source) -> str:
     for fields in map(str.split, checksums.splitlines()):
         if len(fields) == 1 or fields[1:] == [file_name]:
             return fields[0]
-    raise Unavailable(f"{source.checksums_url} has no checksum for {file_name}")
+    raise ClusterError(f"{source.checksums_url} has no checksum for {file_name}")
 
 
 def _download(url: str, file: Path) -> Path:
@@ -104,7 +104,7 @@ def _download(url: str, file: Path) -> Path:
         with urllib.request.urlopen(url, timeout=60) as response, file.open("wb") as out:
             shutil.copyfileobj(response, out)
     except (OSError, http.client.HTTPException) as error:
-        raise Unavailable(f"cannot download {url}: {error}") from error
+        raise ClusterError(f"cannot download {url}: {error}") from error
     return file
 
 
@@ -112,6 +112,6 @@ def _unpack(archive: Path, member: str, file: Path) -> Path:
     with tarfile.open(archive) as tar:
         content = tar.extractfile(member) if member in tar.getnames() else None
         if content is None:
-            raise Unavailable(f"the release archive has no {member}")
+            raise ClusterError(f"the release archive has no {member}")
         file.write_bytes(content.read())
     return file

@@ -1,0 +1,1 @@
+"""The checks of tools/lint that are too involved for a shell script."""
