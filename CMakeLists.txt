@@ -10,6 +10,7 @@ include(cmake/Toolchain.cmake)
 include(cmake/Targets.cmake)
 
 add_subdirectory(common)
+add_subdirectory(common/program)
 add_subdirectory(kubeclient/api)
 add_subdirectory(allocator)
 

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "common/clock.h"
+#include "kubeclient/api/pod.h"
+
+// The bodies of writes to the API server.
+namespace gpushare::kube {
+
+// Assigns the pod and annotates it in one atomic write. The UID keeps it off a later pod of the same name.
+std::string binding_body(const ObjectMeta& pod, std::string_view node, const StringMap& annotations);
+
+// A strategic merge patch of the pod's status that sets PodScheduled to False. It applies only to this
+// version of the pod, so it cannot land after a Binding.
+std::string not_scheduled_patch(const Pod& pod, const NotScheduled& condition, WallTime now);
+
+struct ObjectReference {
+  std::string kind;  // Of the core API group.
+  std::string ns;
+  std::string name;
+  std::string uid;
+};
+
+struct Event {
+  enum class Type { kNormal, kWarning };
+
+  ObjectReference regarding;
+  Type type = Type::kNormal;
+  std::string reason;
+  std::string action;
+  std::string note;
+  std::string controller;
+
+  // Events about cluster-wide objects live in "default".
+  std::string ns() const { return regarding.ns.empty() ? "default" : regarding.ns; }
+};
+
+ObjectReference reference_to(const Pod& pod);
+
+// For events.k8s.io/v1. `instance` tells copies of one controller apart.
+std::string event_body(const Event& event, std::string_view instance, WallTime now);
+
+}  // namespace gpushare::kube
