@@ -12,6 +12,7 @@ include(cmake/Targets.cmake)
 add_subdirectory(common)
 add_subdirectory(common/program)
 add_subdirectory(kubeclient/api)
+add_subdirectory(kubeclient/transport)
 add_subdirectory(allocator)
 
 if(GPUSHARE_TESTS)

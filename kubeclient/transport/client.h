@@ -9,6 +9,7 @@
 #include <string>
 #include <string_view>
 
+#include "common/clock.h"
 #include "kubeclient/transport/cluster_config.h"
 #include "kubeclient/transport/event_loop.h"
 #include "kubeclient/transport/request.h"
@@ -21,7 +22,7 @@ class Channel;
 struct ClientOptions {
   std::string user_agent = "gpushare";
   // For each try, from when it leaves the queue and has its credentials.
-  std::chrono::milliseconds request_timeout = std::chrono::seconds{10};
+  Duration request_timeout = std::chrono::seconds{10};
   std::size_t max_in_flight = 64;
   // Told of every try that fails, those of lists and watches too. `verb` is the HTTP method;
   // `code` is the HTTP status, or 0 when there was no answer.
@@ -44,14 +45,14 @@ class Client {
   void send(Request request, Callback on_response);
 
   // The queues have no bound of their own: the caller knows best what can be dropped.
-  [[nodiscard]] std::size_t waiting(Priority priority) const;
-  [[nodiscard]] std::size_t in_flight() const;
+  std::size_t waiting(Priority priority) const;
+  std::size_t in_flight() const;
 
-  [[nodiscard]] EventLoop& loop() const { return loop_; }
-  [[nodiscard]] const ClientOptions& options() const { return options_; }
+  EventLoop& loop() const { return loop_; }
+  const ClientOptions& options() const { return options_; }
 
   // A connection of its own with this client's credentials, for a list and watch.
-  [[nodiscard]] std::unique_ptr<Channel> open_channel();
+  std::unique_ptr<Channel> open_channel();
 
  private:
   struct Job {
@@ -77,6 +78,7 @@ class Client {
   std::deque<Job> background_;
   std::list<Flight> flights_;
   std::size_t background_in_flight_ = 0;
+  Instant paused_until_;
   EventLoop::Timer pause_;
 };
 

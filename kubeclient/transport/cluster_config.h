@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "common/json_text.h"
 #include "common/result.h"
 #include "kubeclient/transport/url.h"
 
@@ -44,7 +45,7 @@ struct ExecPlugin {
   std::vector<std::pair<std::string, std::string>> env;
   bool interactive = false;  // It gets the terminal, and time for a person to log in.
   bool provide_cluster_info = false;
-  std::string cluster_extension;  // JSON, or empty.
+  json::Text cluster_extension = nullptr;
 };
 
 struct User {
@@ -83,7 +84,6 @@ struct ConfigEnvironment {
 // Whatever can be checked without the server is checked here. An error is one line, names the
 // file and the cause, and holds no secret.
 Result<ClusterConfig> load_cluster_config(
-    const ConfigChoice& choice,
-    const ConfigEnvironment& environment = ConfigEnvironment::of_this_process());
+    const ConfigChoice& choice, const ConfigEnvironment& environment = ConfigEnvironment::of_this_process());
 
 }  // namespace gpushare::kube

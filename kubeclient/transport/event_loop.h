@@ -1,7 +1,5 @@
 #pragma once
 
-#include <atomic>
-#include <chrono>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -9,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "common/clock.h"
 #include "kubeclient/transport/pipe.h"
 
 namespace gpushare::kube {
@@ -16,8 +15,7 @@ namespace gpushare::kube {
 // The one thread on which all calls, watches and timers run. It sleeps while nothing is due.
 // Only post() and stop() may be called from other threads. The loop must outlive its users.
 class EventLoop {
-  using Clock = std::chrono::steady_clock;
-  using TimerKey = std::pair<Clock::time_point, std::uint64_t>;
+  using TimerKey = std::pair<Instant, std::uint64_t>;
 
  public:
   using Callback = std::function<void()>;
@@ -31,7 +29,7 @@ class EventLoop {
     ~Timer() { cancel(); }
 
     // False from the moment that the callback starts.
-    [[nodiscard]] bool pending() const;
+    bool pending() const;
     void cancel();
 
    private:
@@ -54,7 +52,7 @@ class EventLoop {
 
   // Even with no delay the callback waits for the next round of I/O, so work that is cut into
   // slices this way never starves the network.
-  Timer after(Clock::duration delay, Callback callback);
+  Timer after(Duration delay, Callback callback);
 
   // A socket that has failed or was closed is reported as ready for all that is wanted of it.
   void watch_socket(int socket, Readiness wanted, std::function<void(Readiness)> on_ready);
@@ -66,7 +64,7 @@ class EventLoop {
     std::function<void(Readiness)> on_ready;
   };
 
-  [[nodiscard]] int milliseconds_to_next_timer() const;
+  int milliseconds_to_next_timer() const;
   void serve_sockets();
   void run_posted();
   void run_timers_older_than(std::uint64_t serial);
@@ -74,9 +72,9 @@ class EventLoop {
   std::map<TimerKey, Callback> timers_;
   std::uint64_t next_serial_ = 0;
   std::map<int, SocketWatch> sockets_;
+  bool stopping_ = false;
 
   Pipe wake_;
-  std::atomic<bool> stopping_ = false;
   std::mutex posted_mutex_;
   std::vector<Callback> posted_;
 };

@@ -40,9 +40,9 @@ struct Response {
   std::string body{};     // Left empty for a write that succeeded.
   std::chrono::seconds retry_after{0};
 
-  [[nodiscard]] bool ok() const { return code >= 200 && code < 300; }
+  bool ok() const { return code >= 200 && code < 300; }
   // The server said no, and no copy of this request can have been applied.
-  [[nodiscard]] bool refused() const { return code >= 400 && code < 500; }
+  bool refused() const { return code >= 400 && code < 500; }
 };
 
 }  // namespace gpushare::kube

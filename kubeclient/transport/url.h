@@ -17,9 +17,9 @@ struct Url {
   std::string port;  // Empty: the scheme's own.
   std::string path;  // With no slash at the end.
 
-  [[nodiscard]] bool secure() const { return scheme == "https"; }
-  [[nodiscard]] std::string authority() const { return port.empty() ? host : host + ':' + port; }
-  [[nodiscard]] std::string text() const { return scheme + "://" + authority() + path; }
+  bool secure() const { return scheme == "https"; }
+  std::string authority() const { return port.empty() ? host : host + ':' + port; }
+  std::string text() const { return scheme + "://" + authority() + path; }
 };
 
 // Text with no scheme is taken as https. The error does not repeat the text, as it may hold a

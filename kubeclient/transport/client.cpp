@@ -1,0 +1,102 @@
+#include "kubeclient/transport/client.h"
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "kubeclient/transport/call.h"
+
+namespace gpushare::kube {
+namespace {
+
+constexpr int kMaxThrottledRetries = 5;
+constexpr std::chrono::seconds kShortestPause{1};
+
+}  // namespace
+
+struct Client::Flight {
+  Job job;
+  std::unique_ptr<Call> call;
+};
+
+Client::Client(EventLoop& loop, ClusterConfig config, ClientOptions options)
+    : loop_(loop),
+      config_(std::move(config)),
+      options_(std::move(options)),
+      authenticator_(std::make_unique<Authenticator>(loop_, config_)),
+      channel_(open_channel()) {
+  GPUSHARE_CHECK(options_.max_in_flight > 0);
+}
+
+Client::~Client() = default;
+
+std::unique_ptr<Channel> Client::open_channel() {
+  return std::make_unique<Channel>(loop_, config_, options_, *authenticator_);
+}
+
+void Client::send(Request request, Callback on_response) {
+  std::deque<Job>& queue = queue_of(request.priority);
+  queue.push_back({.request = std::move(request), .on_response = std::move(on_response)});
+  launch_waiting();
+}
+
+std::size_t Client::waiting(Priority priority) const {
+  return (priority == Priority::Urgent ? urgent_ : background_).size();
+}
+
+std::size_t Client::in_flight() const { return flights_.size(); }
+
+std::deque<Client::Job>& Client::queue_of(Priority priority) {
+  return priority == Priority::Urgent ? urgent_ : background_;
+}
+
+void Client::launch_waiting() {
+  // Background calls that hang must leave room for urgent ones.
+  const std::size_t max_background = std::max<std::size_t>(1, options_.max_in_flight / 2);
+  while (!pause_.pending() && flights_.size() < options_.max_in_flight) {
+    if (!urgent_.empty()) {
+      launch_first_of(urgent_);
+    } else if (!background_.empty() && background_in_flight_ < max_background) {
+      ++background_in_flight_;
+      launch_first_of(background_);
+    } else {
+      return;
+    }
+  }
+}
+
+void Client::launch_first_of(std::deque<Job>& queue) {
+  const auto flight = flights_.insert(flights_.end(), {.job = std::move(queue.front())});
+  queue.pop_front();
+  flight->call = std::make_unique<Call>(
+      *channel_, flight->job.request, Deadlines{.whole = options_.request_timeout},
+      Call::Handlers{.on_end = [this, flight](Response response) { land(flight, std::move(response)); }});
+}
+
+void Client::land(std::list<Flight>::iterator flight, Response response) {
+  Job job = std::move(flight->job);
+  flights_.erase(flight);
+  if (job.request.priority == Priority::Background) --background_in_flight_;
+
+  if (prepare_retry(job, response)) {
+    std::deque<Job>& queue = queue_of(job.request.priority);
+    queue.push_front(std::move(job));
+  } else {
+    job.on_response(std::move(response));
+  }
+  launch_waiting();
+}
+
+bool Client::prepare_retry(Job& job, const Response& response) {
+  if (response.code == 401) return authenticator_->renewable() && !std::exchange(job.was_unauthorized, true);
+  if (response.code != 429 || !job.request.retry_when_throttled) return false;
+
+  const Duration pause = std::max(response.retry_after, kShortestPause);
+  if (instant_now() + pause > paused_until_) {
+    paused_until_ = instant_now() + pause;
+    pause_ = loop_.after(pause, [this] { launch_waiting(); });
+  }
+  return ++job.times_throttled <= kMaxThrottledRetries;
+}
+
+}  // namespace gpushare::kube

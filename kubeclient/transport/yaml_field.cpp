@@ -1,0 +1,149 @@
+#include "kubeclient/transport/yaml_field.h"
+
+#include <yaml-cpp/depthguard.h>
+
+#include <algorithm>
+
+#include "common/file.h"
+#include "common/text.h"
+#include "kubeclient/transport/input_limits.h"
+
+namespace gpushare::kube {
+namespace {
+
+// Aliases can make a small file endlessly deep or wide, so the reading is bounded as well as the size.
+constexpr int kMaxYamlDepth = 64;
+constexpr int kMaxYamlVisits = 200'000;
+
+// yaml-cpp notices deep nesting only after it has scanned, at great cost, every bracket in the file.
+bool has_runaway_brackets(std::string_view text) {
+  constexpr int kMaxOpen = 1000;
+  int open = 0;
+  return std::any_of(text.begin(), text.end(), [&](char c) {
+    if (c == '[' || c == '{') ++open;
+    if (c == ']' || c == '}') open = std::max(0, open - 1);
+    return open > kMaxOpen;
+  });
+}
+
+}  // namespace
+
+struct YamlField::Document {
+  std::filesystem::path path;
+  std::optional<Error> problem;
+  int visits = 0;
+};
+
+YamlField::YamlField(std::shared_ptr<Document> document, const YAML::Node& node, std::string key, int line,
+                     int depth)
+    : document_(std::move(document)), node_(node), key_(std::move(key)), line_(line), depth_(depth) {}
+
+Result<YamlField> YamlField::load(const std::filesystem::path& path) {
+  const Result<std::string> text = read_text_file(path, kMaxConfigBytes);
+  if (!text) return text.error();
+  const std::string name = printable(path.native());
+  if (has_runaway_brackets(*text)) return fail("{}: nested too deeply", name);
+  try {
+    return YamlField(std::make_shared<Document>(Document{.path = path}), YAML::Load(*text), "", 1, 0);
+  } catch (const YAML::DeepRecursion&) {
+    return fail("{}: nested too deeply", name);
+  } catch (const YAML::Exception& error) {
+    // After a colon the message quotes the file.
+    return fail("{}:{}: not valid YAML or JSON: {}", name, error.mark.line + 1,
+                printable(error.msg.substr(0, error.msg.find(':'))));
+  }
+}
+
+YamlField YamlField::child(const YAML::Node& node, std::string key, const YAML::Mark& mark) const {
+  ++document_->visits;
+  return {document_, node, std::move(key), mark.is_null() ? line_ : mark.line + 1, depth_ + 1};
+}
+
+bool YamlField::has_type(YAML::NodeType::value type, std::string_view expected) const {
+  if (node_.IsNull()) return false;
+  if (depth_ > kMaxYamlDepth || document_->visits > kMaxYamlVisits) {
+    reject("nested too deeply, or repeated too often through aliases");
+    return false;
+  }
+  if (node_.Type() != type) reject(fmt::format("expected {}", expected));
+  return node_.Type() == type;
+}
+
+YamlField YamlField::operator[](std::string_view key) const {
+  for (const auto& [name, value] : members()) {
+    if (name == key) return value;
+  }
+  return child(YAML::Node(), std::string(key), YAML::Mark::null_mark());
+}
+
+std::vector<YamlField> YamlField::items() const {
+  std::vector<YamlField> items;
+  if (!has_type(YAML::NodeType::Sequence, "a list")) return items;
+  for (const YAML::Node& item : node_) items.push_back(child(item, key_, item.Mark()));
+  return items;
+}
+
+std::vector<std::pair<std::string, YamlField>> YamlField::members() const {
+  std::vector<std::pair<std::string, YamlField>> members;
+  if (!has_type(YAML::NodeType::Map, "a mapping of keys to values")) return members;
+  std::vector<YamlField> merged;
+  for (const auto& entry : node_) {
+    const std::string& name = entry.first.Scalar();
+    const YamlField value = child(entry.second, name, entry.first.Mark());
+    if (name != "<<") {
+      members.emplace_back(name, value);
+      continue;
+    }
+    for (const YamlField& source : entry.second.IsSequence() ? value.items() : std::vector{value}) {
+      merged.push_back(source);
+    }
+  }
+  for (const YamlField& source : merged) {
+    for (const auto& member : source.members()) members.push_back(member);
+  }
+  return members;
+}
+
+std::string YamlField::text() const {
+  if (!has_type(YAML::NodeType::Scalar, "text")) return {};
+  if (node_.Scalar().find('\0') != std::string::npos) reject("holds a NUL character");
+  return node_.Scalar();
+}
+
+bool YamlField::flag() const {
+  bool value = false;
+  if (!text().empty() && !YAML::convert<bool>::decode(node_, value)) reject("expected true or false");
+  return value;
+}
+
+json::Text YamlField::json() const {
+  if (node_.IsMap()) {
+    const auto all = members();
+    json::Fields fields;
+    for (const auto& [name, value] : all) fields.emplace_back(name, value.json());
+    return json::object(fields);
+  }
+  if (node_.IsSequence()) {
+    std::vector<json::Text> values;
+    for (const YamlField& item : items()) values.push_back(item.json());
+    return json::array(values);
+  }
+  if (node_.IsNull()) return nullptr;
+  const std::string value = text();
+  const bool unquoted = node_.Tag() == "?";
+  if (unquoted && (value == "true" || value == "false")) return value == "true";
+  if (const std::optional<std::int64_t> number = parse_integer(value); unquoted && number) return *number;
+  return value;
+}
+
+const std::filesystem::path& YamlField::file() const { return document_->path; }
+
+void YamlField::reject(std::string_view problem) const {
+  if (document_->problem) return;
+  const std::string key = key_.empty() ? "" : key_ + ": ";
+  document_->problem = Error{printable(fmt::format("{}:{}: {}{}", file().native(), line_, key, problem))};
+}
+
+const std::optional<Error>& YamlField::problem() const { return document_->problem; }
+
+}  // namespace gpushare::kube
