@@ -4,7 +4,7 @@ import http.client
 import json
 import select
 import ssl
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from queue import Empty, SimpleQueue
@@ -19,6 +19,8 @@ Json = dict[str, Any]
 PODS = "/api/v1/pods"
 NODES = "/api/v1/nodes"
 EVENTS = "/apis/events.k8s.io/v1/events"
+
+_METADATA = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1"
 
 
 class ApiError(ClusterError):
@@ -67,18 +69,19 @@ class Api:
         self.call("DELETE", object_path(resource), {"gracePeriodSeconds": grace_seconds})
 
     def delete_all(self, collection: str) -> None:
-        self.call("DELETE", collection, {"gracePeriodSeconds": 0})
+        self.call("DELETE", collection, {"gracePeriodSeconds": 0, "propagationPolicy": "Background"})
 
     def items(self, collection: str, **query: str) -> list[Json]:
         reply = self.call("GET", f"{collection}?{urlencode(query)}")
         identity = {"apiVersion": reply["apiVersion"], "kind": reply["kind"].removesuffix("List")}
         return [identity | item for item in reply["items"]]
 
-    def watch(self, collection: str, **query: str) -> Iterator[Json]:
+    def watch(self, collection: str, metadata_only: bool = False,
+              **query: str) -> Generator[Json, None, None]:
         """Yields the collection's events, starting with an ADDED for all that it holds."""
         path = f"{collection}?{urlencode({'watch': 'true', 'resourceVersion': '0', **query})}"
         with closing(self._connect()) as connection:
-            connection.request("GET", path)
+            connection.request("GET", path, headers={"Accept": _METADATA} if metadata_only else {})
             reply = connection.getresponse()
             if reply.status != 200:
                 raise ApiError(f"GET {path}", reply.status, reply.read())

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from devcluster import kubeconfig, programs
 from devcluster.api import Api, Json
+from devcluster.metrics import Metrics
 from devcluster.pki import Authority
 from devcluster.ports import LOOPBACK, reserve_port
 from devcluster.process import Process, flags, run
@@ -52,6 +53,10 @@ class ControlPlane:
     def kubectl(self, *arguments: str | Path) -> str:
         return run([programs.find("kubectl", self.version), *arguments,
                     *flags(kubeconfig=self.admin_kubeconfig, cache_dir=self.folder / "kubectl")])
+
+    def metrics(self) -> Metrics:
+        """The API server's own."""
+        return Metrics(self.api.send("GET", "/metrics").decode())
 
     def start(self, program: str, arguments: Sequence[str]) -> Process:
         """Starts a Kubernetes program, which stops with the control plane at the latest."""

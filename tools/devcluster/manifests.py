@@ -16,6 +16,10 @@ def install(plane: ControlPlane) -> Path:
     # The local binary runs in the Deployment's place.
     for deployment in plane.api.items(f"/apis/apps/v1/namespaces/{NAMESPACE}/deployments"):
         plane.api.patch(deployment, {"spec": {"replicas": 0}})
+    return scheduler_kubeconfig(plane)
+
+
+def scheduler_kubeconfig(plane: ControlPlane) -> Path:
     return plane.write_kubeconfig(SCHEDULER, {"token": service_account_token(plane)})
 
 

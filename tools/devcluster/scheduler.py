@@ -6,6 +6,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple, Self
 
+from devcluster.metrics import Metrics
 from devcluster.ports import LOOPBACK, reserve_port
 from devcluster.process import Command, Process
 from devcluster.project import built_program
@@ -37,6 +38,9 @@ class Scheduler(Process):
                 return Reply(reply.status, reply.read().decode())
             except ConnectionError as error:
                 return Reply(0, str(error))
+
+    def metrics(self) -> Metrics:
+        return Metrics(self.get("/metrics").text)
 
     def wait_ready(self) -> Self:
         self.wait_until(lambda: self.get("/readyz").status == 200, "readiness")
