@@ -14,6 +14,8 @@ add_subdirectory(common/program)
 add_subdirectory(kubeclient/api)
 add_subdirectory(kubeclient/transport)
 add_subdirectory(allocator)
+add_subdirectory(scheduler/core)
+add_subdirectory(scheduler/app)
 
 if(GPUSHARE_TESTS)
   enable_testing()

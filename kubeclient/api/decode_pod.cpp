@@ -110,6 +110,7 @@ PodStatus::Phase decode_phase(std::string_view phase) {
 
 PodStatus decode_pod_status(json::View status) {
   PodStatus decoded{.phase = decode_phase(status["phase"].text()),
+                    .reason = status["reason"].string(),
                     .started = parse_rfc3339(status["startTime"].text())};
   for (const json::View condition : status["conditions"].items()) {
     const std::string_view type = condition["type"].text();

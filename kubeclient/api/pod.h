@@ -7,6 +7,7 @@
 
 #include "kubeclient/api/affinity.h"
 #include "kubeclient/api/meta.h"
+#include "kubeclient/api/node.h"
 #include "kubeclient/api/resources.h"
 #include "kubeclient/api/taint.h"
 
@@ -65,6 +66,11 @@ struct PodSpec {
   PodAffinity anti_affinity;
   std::vector<SpreadConstraint> spread;
 
+  // By its node selector and its required node affinity.
+  bool selects(const Node& node) const;
+  // The first of the node's taints that keeps the pod off, if any.
+  const Taint* repelled_by(const Node& node) const;
+
   bool operator==(const PodSpec&) const = default;
 };
 
@@ -80,6 +86,7 @@ struct PodStatus {
   enum class Phase { kPending, kRunning, kSucceeded, kFailed, kUnknown };
 
   Phase phase = Phase::kPending;
+  std::string reason;  // Why the kubelet failed the pod.
   std::optional<WallTime> started;
   std::optional<NotScheduled> not_scheduled;
   bool resize_infeasible = false;

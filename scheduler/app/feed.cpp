@@ -1,0 +1,50 @@
+#include "scheduler/app/feed.h"
+
+#include "allocator/interest.h"
+
+namespace gpushare::scheduler {
+namespace {
+
+// Failed pods hold nothing either, but they tell which nodes reject pods.
+std::string field_selector(kube::Kind kind) {
+  return kind == kube::Kind::kPod ? "status.phase!=Succeeded" : "";
+}
+
+}  // namespace
+
+Feed::Feed(kube::Kind kind, kube::Client& client, std::chrono::seconds watch_timeout, Metrics& metrics,
+           Deliver deliver)
+    : kind_(kind),
+      info_(kube::kind_info(kind)),
+      interest_(gpu_interest()),
+      metrics_(metrics),
+      deliver_(std::move(deliver)),
+      list_watch_(client,
+                  {.path = fmt::format("{}/{}", info_.group_path, info_.plural),
+                   .field_selector = field_selector(kind),
+                   .watch_timeout = watch_timeout},
+                  *this) {}
+
+void Feed::list_started() { listed_.clear(); }
+
+void Feed::listed(json::View object) { listed_.push_back(info_.decode(object, interest_)); }
+
+void Feed::list_finished() { deliver_(Listed{kind_, std::exchange(listed_, {})}); }
+
+void Feed::changed(json::View object) { deliver_(ObjectChanged{info_.decode(object, interest_)}); }
+
+void Feed::deleted(json::View object) { deliver_(ObjectDeleted{info_.decode(object, interest_)}); }
+
+void Feed::current() {
+  trouble_.clear();
+  deliver_(FeedChanged{kind_, true});
+}
+
+void Feed::interrupted(std::string_view cause) {
+  trouble_ = cause;
+  deliver_(FeedChanged{kind_, false});
+}
+
+void Feed::restarted(std::string_view reason) { metrics_.count_watch_restart(info_.plural, reason); }
+
+}  // namespace gpushare::scheduler

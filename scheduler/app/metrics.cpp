@@ -1,0 +1,145 @@
+#include "scheduler/app/metrics.h"
+
+#include <prometheus/counter.h>
+#include <prometheus/histogram.h>
+#include <prometheus/registry.h>
+#include <prometheus/text_serializer.h>
+
+#include "common/program/version.h"
+#include "scheduler/core/core.h"
+
+namespace gpushare::scheduler {
+namespace {
+
+using prometheus::MetricFamily;
+
+prometheus::Histogram& add_histogram(prometheus::Registry& registry, const char* name, const char* help,
+                                     double first_bucket) {
+  prometheus::Histogram::BucketBoundaries doubling(16);
+  for (double& bound : doubling) bound = std::exchange(first_bucket, first_bucket * 2);
+  return prometheus::BuildHistogram().Name(name).Help(help).Register(registry).Add({}, doubling);
+}
+
+prometheus::Family<prometheus::Counter>& add_counters(prometheus::Registry& registry, const char* name,
+                                                      const char* help) {
+  return prometheus::BuildCounter().Name(name).Help(help).Register(registry);
+}
+
+MetricFamily gauge_family(const char* name, const char* help) {
+  return {name, help, prometheus::MetricType::Gauge};
+}
+
+void add_gauge(MetricFamily& family, std::vector<prometheus::ClientMetric::Label> labels, double value) {
+  prometheus::ClientMetric& metric = family.metric.emplace_back();
+  metric.label = std::move(labels);
+  metric.gauge.value = value;
+}
+
+template <typename Read>
+MetricFamily card_gauges(const Gauges& gauges, const char* name, const char* help, const Read& read) {
+  MetricFamily family = gauge_family(name, help);
+  for (const Gauges::Node& node : gauges.nodes) {
+    for (const Gauges::Card& card : node.cards) {
+      add_gauge(family, {{"card", std::to_string(card.index)}, {"node", node.name}}, read(card));
+    }
+  }
+  return family;
+}
+
+// They are made anew for each scrape, so a series goes when its node goes.
+std::vector<MetricFamily> gauge_families(const Gauges& gauges) {
+  std::vector<MetricFamily> families;
+  families.push_back(card_gauges(gauges, "gpushare_card_capacity_units",
+                                 "Memory of a card, in its node's unit of aliyun.com/gpu-mem.",
+                                 [](const Gauges::Card& card) { return fraction(card.capacity, kGiB); }));
+  families.push_back(card_gauges(gauges, "gpushare_card_allocated_units",
+                                 "Memory booked on a card, in its node's unit of aliyun.com/gpu-mem.",
+                                 [](const Gauges::Card& card) { return fraction(card.allocated, kGiB); }));
+  families.push_back(card_gauges(gauges, "gpushare_card_schedulable",
+                                 "1 if a card is healthy and not cordoned.",
+                                 [](const Gauges::Card& card) { return card.healthy ? 1.0 : 0.0; }));
+
+  families.push_back(
+      gauge_family("gpushare_node_unattributed_units",
+                   "Shares whose card is unknown. They count against every card of the node."));
+  for (const Gauges::Node& node : gauges.nodes) {
+    add_gauge(families.back(), {{"node", node.name}}, fraction(node.unattributed, kGiB));
+  }
+  families.push_back(gauge_family("gpushare_pending_pods", "Our pods that are not yet bound, by why."));
+  for (const auto& [reason, count] : gauges.pending) {
+    add_gauge(families.back(), {{"reason", std::string(reason)}}, count);
+  }
+  families.push_back(
+      gauge_family("gpushare_view_current", "1 while the view of the cluster is complete and current."));
+  add_gauge(families.back(), {}, gauges.view_is_current ? 1 : 0);
+  families.push_back(gauge_family("gpushare_build_info", "Always 1; the label has the version."));
+  add_gauge(families.back(), {{"version", std::string(version())}}, 1);
+  return families;
+}
+
+double in_seconds(Duration duration) { return std::chrono::duration<double>(duration).count(); }
+
+}  // namespace
+
+Gauges Gauges::of(const Core& core) {
+  Gauges gauges{.pending = core.queue().count_by_reason(), .view_is_current = core.view_is_current()};
+  for (const NodeState* node : core.view().nodes()) {
+    const Ledger& ledger = node->cards();
+    if (ledger.cards().empty()) continue;
+    Node& copy = gauges.nodes.emplace_back(Node{.name = node->name(), .unattributed = ledger.unattributed()});
+    for (std::size_t slot = 0; slot < ledger.cards().size(); ++slot) {
+      const gpushare::Card& card = ledger.cards()[slot];
+      copy.cards.push_back({card.index, card.memory, ledger.booked(slot), card.healthy});
+    }
+  }
+  return gauges;
+}
+
+struct Metrics::Series {
+  using Counters = prometheus::Family<prometheus::Counter>;
+
+  prometheus::Registry registry;
+  Counters& attempts =
+      add_counters(registry, "gpushare_schedule_attempts_total", "Attempts to place a pod, by result.");
+  prometheus::Counter& scheduled = attempts.Add({{"result", "scheduled"}});
+  prometheus::Counter& unschedulable = attempts.Add({{"result", "unschedulable"}});
+  prometheus::Counter& bind_errors = attempts.Add({{"result", "error"}});
+  Counters& api_errors = add_counters(registry, "gpushare_api_errors_total",
+                                      "Failed calls to the API server. Code 0 is no answer.");
+  Counters& watch_restarts = add_counters(registry, "gpushare_watch_restarts_total",
+                                          "Lists and watches that ended and were made again.");
+  prometheus::Counter& dropped_events = add_counters(registry, "gpushare_events_dropped_total",
+                                                     "Events that were not sent, as too many waited.")
+                                            .Add({});
+  prometheus::Histogram& decisions = add_histogram(registry, "gpushare_decision_duration_seconds",
+                                                   "Time to try one pod on all nodes.", 1e-5);
+  prometheus::Histogram& binds = add_histogram(registry, "gpushare_bind_duration_seconds",
+                                               "Time from a decision to the answer to its bind.", 1e-3);
+};
+
+Metrics::Metrics() : series_(std::make_unique<Series>()) {}
+Metrics::~Metrics() = default;
+
+void Metrics::count_scheduled() { series_->scheduled.Increment(); }
+void Metrics::count_unschedulable() { series_->unschedulable.Increment(); }
+void Metrics::count_bind_error() { series_->bind_errors.Increment(); }
+void Metrics::count_dropped_event() { series_->dropped_events.Increment(); }
+
+void Metrics::count_api_error(std::string_view verb, int code) {
+  series_->api_errors.Add({{"verb", std::string(verb)}, {"code", std::to_string(code)}}).Increment();
+}
+
+void Metrics::count_watch_restart(std::string_view resource, std::string_view reason) {
+  series_->watch_restarts.Add({{"resource", std::string(resource)}, {"reason", std::string(reason)}})
+      .Increment();
+}
+
+void Metrics::time_decision(Duration taken) { series_->decisions.Observe(in_seconds(taken)); }
+void Metrics::time_bind(Duration taken) { series_->binds.Observe(in_seconds(taken)); }
+
+std::string Metrics::render(const Gauges& gauges) const {
+  const prometheus::TextSerializer serializer;
+  return serializer.Serialize(gauge_families(gauges)) + serializer.Serialize(series_->registry.Collect());
+}
+
+}  // namespace gpushare::scheduler

@@ -1,0 +1,67 @@
+#include "scheduler/app/options.h"
+
+#include <algorithm>
+
+#include "common/program/flags.h"
+
+namespace gpushare::scheduler {
+namespace {
+
+// The name is also the reporting controller of our events, which the API server holds to this form.
+Result<> validate_scheduler_name(std::string_view name) {
+  const auto alphanumeric = [](char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0; };
+  const auto allowed = [&](char c) { return alphanumeric(c) || c == '-' || c == '.' || c == '_'; };
+  if (name.empty() || name.size() > 63 || !std::ranges::all_of(name, allowed) ||
+      !alphanumeric(name.front()) || !alphanumeric(name.back())) {
+    return fail("--scheduler-name takes one name of up to 63 letters, digits, '-', '_' and '.', not \"{}\"",
+                name);
+  }
+  if (name == "default-scheduler") {
+    return fail("--scheduler-name cannot be default-scheduler: those pods are the cluster's own scheduler's");
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<std::optional<Options>> parse_options(int argc, const char* const* argv) {
+  Options options;
+  std::string kubeconfig;
+  std::string listen = "127.0.0.1:9410";
+  std::string policy(kDefaultPolicy);
+  int request_timeout = 10;
+  int watch_timeout = 45;
+
+  Flags flags(std::string(kProgram), "Places the pods that name it on nodes, and their GPU shares on cards.");
+  flags.text("kubeconfig", "FILE", kubeconfig, "else KUBECONFIG, the pod's service account, ~/.kube/config");
+  flags.text("context", "NAME", options.cluster.context, "of the kubeconfig; else its current one");
+  flags.repeatable("scheduler-name", "NAME", options.settings.names,
+                   "a schedulerName to serve; can be repeated");
+  flags.choice("policy", policy_names(), policy, "how to choose among nodes and cards with room");
+  flags.text("listen", "HOST:PORT", listen,
+             "for /healthz, /readyz and /metrics; \":PORT\" is every interface");
+  flags.number("max-writes", "N", options.settings.most_binds_in_flight, {1, 1000},
+               "the most writes in flight");
+  flags.number("request-timeout", "SECONDS", request_timeout, {1, 600}, "the deadline of a call");
+  flags.number("watch-timeout", "SECONDS", watch_timeout, {1, 3600}, "how soon a silent watch is replaced");
+  options.log.add_flags(flags);
+
+  const Result<Flags::Outcome> outcome = flags.parse(argc, argv);
+  if (!outcome) return outcome.error();
+  if (*outcome == Flags::Outcome::kAnswered) return std::nullopt;
+
+  for (const std::string& name : options.settings.names) {
+    if (const Result<> valid = validate_scheduler_name(name); !valid) return valid.error();
+  }
+  const Result<ListenAddress> address = parse_listen_address(listen);
+  if (!address) return address.error().within("--listen");
+
+  options.cluster.kubeconfig = kubeconfig;
+  options.listen = *address;
+  options.settings.policy = *make_policy(policy);
+  options.request_timeout = std::chrono::seconds(request_timeout);
+  options.watch_timeout = std::chrono::seconds(watch_timeout);
+  return options;
+}
+
+}  // namespace gpushare::scheduler

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+
+#include "common/program/http_server.h"
+#include "common/program/logging.h"
+#include "kubeclient/transport/cluster_config.h"
+#include "scheduler/core/settings.h"
+
+namespace gpushare::scheduler {
+
+inline constexpr std::string_view kProgram = "gpushare-scheduler";
+
+struct Options {
+  kube::ConfigChoice cluster;
+  Settings settings;
+  ListenAddress listen;
+  LogOptions log;
+  std::chrono::seconds request_timeout{};
+  std::chrono::seconds watch_timeout{};
+};
+
+// Nothing, when the command line asked only for the help or the version.
+Result<std::optional<Options>> parse_options(int argc, const char* const* argv);
+
+}  // namespace gpushare::scheduler

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "common/program/http_server.h"
+#include "scheduler/app/shell.h"
+
+namespace gpushare::scheduler {
+
+// The handlers ask the loop for a copy of what they need, and never make it wait.
+HttpServer::Routes make_routes(kube::EventLoop& loop, const Shell& shell, const Metrics& metrics);
+
+}  // namespace gpushare::scheduler

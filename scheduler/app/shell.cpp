@@ -1,0 +1,116 @@
+#include "scheduler/app/shell.h"
+
+#include <spdlog/spdlog.h>
+
+#include "common/overloaded.h"
+#include "common/program/version.h"
+
+namespace gpushare::scheduler {
+namespace {
+
+using namespace std::chrono_literals;
+
+// How long deciding may keep the loop from its sockets.
+constexpr Duration kDecidingSlice = 2ms;
+
+// Both are within a pod's default grace period of 30 s.
+constexpr Duration kLongestWaitForBinds = 20s;
+constexpr Duration kLongestWaitForEvents = 2s;
+
+kube::ClientOptions client_options(const Options& options, Metrics& metrics) {
+  return {.user_agent = fmt::format("{}/{}", kProgram, version()),
+          .request_timeout = options.request_timeout,
+          .max_in_flight = static_cast<std::size_t>(options.settings.most_binds_in_flight),
+          .on_failure = [&metrics](std::string_view verb, int code) { metrics.count_api_error(verb, code); }};
+}
+
+}  // namespace
+
+Shell::Shell(kube::EventLoop& loop, kube::ClusterConfig cluster, const Options& options, Metrics& metrics)
+    : loop_(loop),
+      metrics_(metrics),
+      core_(options.settings),
+      client_(loop, std::move(cluster), client_options(options, metrics)),
+      writer_(client_, metrics, std::bind_front(&Shell::deliver, this)) {
+  for (std::size_t kind = 0; kind < kube::kKindCount; ++kind) {
+    feeds_.emplace_back(static_cast<kube::Kind>(kind), client_, options.watch_timeout, metrics,
+                        std::bind_front(&Shell::deliver, this));
+  }
+}
+
+void Shell::shut_down() {
+  spdlog::info("stopping, after {} binds in flight", core_.binds_in_flight());
+  stopping_ = true;
+  stop_when_done(instant_now());
+}
+
+std::string Shell::why_not_ready() const {
+  if (stopping_) return "stopping";
+  for (const Feed& feed : feeds_) {
+    if (!feed.trouble().empty()) return feed.trouble();
+  }
+  return core_.view_is_current() ? "" : "still reading the cluster";
+}
+
+void Shell::deliver(const Input& input) {
+  step(input);
+  if (std::holds_alternative<FeedChanged>(input)) log_readiness();
+  set_timer();
+}
+
+void Shell::step(const Input& input) {
+  const Instant start = instant_now();
+  const Effects effects = core_.step(input, {start, wall_now()});
+  const Duration taken = instant_now() - start;
+  for (const Effect& effect : effects) {
+    std::visit(Overloaded{[&](const Decided& decided) {
+                            metrics_.time_decision(taken);
+                            if (!decided.fits) metrics_.count_unschedulable();
+                          },
+                          [&](const Scheduled&) { metrics_.count_scheduled(); },
+                          [&](const auto& write) { writer_.write(write); }},
+               effect);
+  }
+}
+
+void Shell::tick() {
+  timer_due_ = kNever;
+  const Instant start = instant_now();
+  while (core_.next_wakeup() <= instant_now() && instant_now() - start < kDecidingSlice) step(Tick{});
+  set_timer();
+}
+
+void Shell::set_timer() {
+  const Instant due = core_.next_wakeup();
+  if (stopping_ || due >= timer_due_) return;
+  timer_due_ = due;
+  const Instant now = instant_now();
+  timer_ = loop_.after(std::max(due, now) - now, [this] { tick(); });
+}
+
+// Each cause is logged once, however many kinds and retries meet it.
+void Shell::log_readiness() {
+  for (const Feed& feed : feeds_) {
+    if (!feed.trouble().empty() && logged_troubles_.insert(feed.trouble()).second) {
+      spdlog::error("not scheduling: {}", feed.trouble());
+    }
+  }
+  if (core_.view_is_current()) {
+    logged_troubles_.clear();
+    spdlog::info("ready: {} nodes, with {} pods on them", core_.view().nodes().size(),
+                 core_.view().pods().size());
+  }
+}
+
+void Shell::stop_when_done(Instant since) {
+  const bool binding = core_.binds_in_flight() > 0;
+  const bool writing = client_.in_flight() + client_.waiting(kube::Priority::Background) > 0;
+  const Duration waited = instant_now() - since;
+  if ((binding && waited < kLongestWaitForBinds) || (writing && waited < kLongestWaitForEvents)) {
+    timer_ = loop_.after(20ms, [this, since] { stop_when_done(since); });
+  } else {
+    loop_.stop();
+  }
+}
+
+}  // namespace gpushare::scheduler

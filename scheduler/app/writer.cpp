@@ -1,0 +1,96 @@
+#include "scheduler/app/writer.h"
+
+#include <spdlog/spdlog.h>
+#include <unistd.h>
+
+#include <array>
+
+#include "kubeclient/transport/url.h"
+
+namespace gpushare::scheduler {
+namespace {
+
+// A few megabytes of events, and a few seconds of the API server's time.
+constexpr std::size_t kMostEventsWaiting = 4096;
+
+std::string host_name() {
+  std::array<char, 256> name{};
+  gethostname(name.data(), name.size() - 1);
+  return name.data();
+}
+
+std::string pod_path(const kube::Pod& pod, std::string_view subresource) {
+  return fmt::format("/api/v1/namespaces/{}/pods/{}/{}", kube::url_escape(pod.meta.ns),
+                     kube::url_escape(pod.meta.name), subresource);
+}
+
+WriteOutcome outcome_of(const kube::Response& response) {
+  if (response.ok()) return WriteOutcome::kApplied;
+  if (response.code == 404 || response.code == 409) return WriteOutcome::kOutdated;
+  if (response.refused() || response.outcome == kube::Outcome::NotSent) return WriteOutcome::kRefused;
+  return WriteOutcome::kUnknown;
+}
+
+}  // namespace
+
+Writer::Writer(kube::Client& client, Metrics& metrics, Deliver deliver)
+    : client_(client), metrics_(metrics), deliver_(std::move(deliver)), host_name_(host_name()) {}
+
+void Writer::write(const Bind& bind) {
+  send("bind a pod",
+       {.method = kube::Method::Post,
+        .path = pod_path(*bind.pod, "binding"),
+        .body = kube::binding_body(bind.pod->meta, bind.node, bind.annotations)},
+       [this, uid = bind.pod->meta.uid, start = instant_now()](const kube::Response& response) {
+         metrics_.time_bind(instant_now() - start);
+         if (!response.ok()) metrics_.count_bind_error();
+         deliver_(BindAnswered{uid, outcome_of(response), response.message});
+       });
+}
+
+void Writer::write(const SetCondition& update) {
+  send("update a pod's status",
+       {.method = kube::Method::Patch,
+        .path = pod_path(*update.pod, "status"),
+        .content_type = std::string(kube::kStrategicMergePatch),
+        .body = kube::not_scheduled_patch(*update.pod, update.condition, wall_now()),
+        .priority = kube::Priority::Background},
+       [this, uid = update.pod->meta.uid](const kube::Response& response) {
+         deliver_(ConditionAnswered{uid, outcome_of(response)});
+       });
+}
+
+void Writer::write(const RecordEvent& record) {
+  const kube::Event& event = record.event;
+  const bool about_pod = event.regarding.kind == "Pod";
+  spdlog::log(about_pod ? spdlog::level::info : spdlog::level::warn, "{} {}{}{}: {}", event.reason,
+              event.regarding.ns, about_pod ? "/" : "", event.regarding.name, event.note);
+
+  if (client_.waiting(kube::Priority::Background) >= kMostEventsWaiting) {
+    metrics_.count_dropped_event();
+    return;
+  }
+  send("record an event",
+       {.method = kube::Method::Post,
+        .path = fmt::format("/apis/events.k8s.io/v1/namespaces/{}/events", kube::url_escape(event.ns())),
+        .body = kube::event_body(event, fmt::format("{}-{}", event.controller, host_name_), wall_now()),
+        .priority = kube::Priority::Background},
+       [](const kube::Response&) {});
+}
+
+void Writer::send(std::string_view purpose, kube::Request request, kube::Client::Callback on_response) {
+  client_.send(std::move(request),
+               [this, purpose, on_response = std::move(on_response)](kube::Response response) {
+                 if (response.ok()) {
+                   std::erase_if(logged_, [&](const auto& failure) { return failure.first == purpose; });
+                 } else {
+                   const bool news = outcome_of(response) != WriteOutcome::kOutdated &&
+                                     logged_.emplace(purpose, response.code).second;
+                   spdlog::log(news ? spdlog::level::err : spdlog::level::debug, "cannot {}: {}", purpose,
+                               response.message);
+                 }
+                 on_response(std::move(response));
+               });
+}
+
+}  // namespace gpushare::scheduler

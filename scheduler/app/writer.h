@@ -1,0 +1,37 @@
+#pragma once
+
+#include <functional>
+#include <set>
+#include <string>
+#include <utility>
+
+#include "kubeclient/transport/client.h"
+#include "scheduler/app/metrics.h"
+#include "scheduler/core/effects.h"
+#include "scheduler/core/inputs.h"
+
+namespace gpushare::scheduler {
+
+// Turns the core's effects into writes, and their answers into inputs. Binds go ahead of all else.
+class Writer {
+ public:
+  using Deliver = std::function<void(const Input&)>;
+
+  Writer(kube::Client& client, Metrics& metrics, Deliver deliver);
+
+  void write(const Bind& bind);
+  void write(const SetCondition& update);
+  void write(const RecordEvent& record);
+
+ private:
+  void send(std::string_view purpose, kube::Request request, kube::Client::Callback on_response);
+
+  kube::Client& client_;
+  Metrics& metrics_;
+  Deliver deliver_;
+  std::string host_name_;
+  // The purposes and codes of failures that have been logged, and not followed by a success.
+  std::set<std::pair<std::string_view, int>> logged_;
+};
+
+}  // namespace gpushare::scheduler

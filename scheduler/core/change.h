@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace gpushare::scheduler {
+
+// A set of the ways in which the cluster can change. Waiting pods are retried by these.
+using Changes = std::uint32_t;
+
+inline constexpr Changes kNodeAdded = 1U << 0;
+inline constexpr Changes kNodeRemoved = 1U << 1;
+inline constexpr Changes kNodeLabels = 1U << 2;
+inline constexpr Changes kNodeTaints = 1U << 3;    // Or anything else that keeps pods off, such as a cordon.
+inline constexpr Changes kNodeCapacity = 1U << 4;  // Its resources or its cards.
+inline constexpr Changes kPodAdded = 1U << 5;
+inline constexpr Changes kPodRemoved = 1U << 6;  // Or it holds less than before.
+inline constexpr Changes kPodLabels = 1U << 7;   // Or it began to terminate.
+
+struct NodeChange {
+  std::string node;
+  Changes what = 0;
+};
+
+// The changes that can lift a refusal.
+struct WakeOn {
+  Changes on_node = 0;   // On the node that refused.
+  Changes anywhere = 0;  // On any node.
+
+  WakeOn& operator|=(const WakeOn& other) {
+    on_node |= other.on_node;
+    anywhere |= other.anywhere;
+    return *this;
+  }
+};
+
+}  // namespace gpushare::scheduler

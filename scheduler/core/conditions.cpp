@@ -1,0 +1,85 @@
+#include "scheduler/core/conditions.h"
+
+#include "common/backoff.h"
+#include "scheduler/core/pod_events.h"
+
+namespace gpushare::scheduler {
+namespace {
+
+constexpr int kMostConditionsInFlight = 8;
+constexpr Backoff kConditionBackoff{std::chrono::milliseconds(500), std::chrono::seconds(30)};
+
+}  // namespace
+
+void Conditions::want(kube::Ref<kube::Pod> pod, kube::NotScheduled condition, Instant now) {
+  const std::string uid = pod->meta.uid;
+  Entry& entry = entries_[uid];
+  entry.pod = std::move(pod);
+  if (entry.wanted == condition) return;
+  entry.wanted = std::move(condition);
+  entry.announced = false;
+  reconcile(uid, now);
+}
+
+void Conditions::observe(kube::Ref<kube::Pod> pod, Instant now) {
+  const auto found = entries_.find(pod->meta.uid);
+  if (found == entries_.end()) return;
+  found->second.pod = pod;
+  reconcile(pod->meta.uid, now);
+}
+
+void Conditions::withdraw(const std::string& uid) {
+  if (const auto found = entries_.find(uid); found != entries_.end()) found->second.wanted.reset();
+  due_.cancel(uid);
+}
+
+void Conditions::forget(const std::string& uid) {
+  entries_.erase(uid);
+  due_.cancel(uid);
+}
+
+void Conditions::answered(const ConditionAnswered& answer, Instant now) {
+  GPUSHARE_CHECK(in_flight_ > 0);
+  --in_flight_;
+  const auto found = entries_.find(answer.uid);
+  if (found == entries_.end()) return;
+
+  Entry& entry = found->second;
+  const SetCondition sent = *std::exchange(entry.in_flight, std::nullopt);
+  if (answer.outcome == WriteOutcome::kRefused || answer.outcome == WriteOutcome::kUnknown) {
+    reconcile(answer.uid, now + kConditionBackoff.after(++entry.failures));
+    return;
+  }
+  entry.outdated_version = sent.pod->meta.resource_version;
+  // Once written it is not defended, or two copies of the scheduler would overwrite each other for ever.
+  if (answer.outcome == WriteOutcome::kApplied && entry.wanted == sent.condition) entry.wanted.reset();
+  reconcile(answer.uid, now);
+}
+
+void Conditions::send_due(Instant now, Effects& effects) {
+  while (next_wakeup() <= now) {
+    Entry& entry = entries_.at(*due_.take_due(now));
+    entry.in_flight = SetCondition{entry.pod, *entry.wanted};
+    ++in_flight_;
+    effects.emplace_back(*entry.in_flight);
+    if (!std::exchange(entry.announced, true)) {
+      effects.emplace_back(failed_scheduling_event(*entry.pod, entry.wanted->message));
+    }
+  }
+}
+
+Instant Conditions::next_wakeup() const {
+  return in_flight_ < kMostConditionsInFlight ? due_.next() : kNever;
+}
+
+void Conditions::reconcile(const std::string& uid, Instant not_before) {
+  const Entry& entry = entries_.at(uid);
+  if (entry.in_flight || entry.outdated_version == entry.pod->meta.resource_version) return;
+  if (entry.wanted && entry.wanted != entry.pod->status.not_scheduled) {
+    due_.set(uid, not_before);
+  } else {
+    forget(uid);
+  }
+}
+
+}  // namespace gpushare::scheduler

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <unordered_map>
+
+#include "scheduler/core/deadlines.h"
+#include "scheduler/core/effects.h"
+#include "scheduler/core/inputs.h"
+
+namespace gpushare::scheduler {
+
+// Gets each waiting pod's PodScheduled condition to say why it waits, a few writes at a time, and never
+// writes what the pod says already. Each new message also becomes a FailedScheduling event.
+class Conditions {
+ public:
+  void want(kube::Ref<kube::Pod> pod, kube::NotScheduled condition, Instant now);
+  // A newer version of a pod that still waits.
+  void observe(kube::Ref<kube::Pod> pod, Instant now);
+  // The pod has found a place, though it may yet lose it.
+  void withdraw(const std::string& uid);
+  // The pod is bound or gone.
+  void forget(const std::string& uid);
+  void answered(const ConditionAnswered& answer, Instant now);
+
+  void send_due(Instant now, Effects& effects);
+  Instant next_wakeup() const;
+
+ private:
+  struct Entry {
+    kube::Ref<kube::Pod> pod;
+    std::optional<kube::NotScheduled> wanted;
+    bool announced = false;
+    std::optional<SetCondition> in_flight;
+    // A version known to have been replaced. What it says proves nothing, and a write to it would fail.
+    std::optional<std::string> outdated_version;
+    int failures = 0;
+  };
+
+  void reconcile(const std::string& uid, Instant not_before);
+
+  std::unordered_map<std::string, Entry> entries_;
+  Deadlines due_;
+  int in_flight_ = 0;
+};
+
+}  // namespace gpushare::scheduler

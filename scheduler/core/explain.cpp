@@ -1,0 +1,77 @@
+#include "scheduler/core/explain.h"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+#include "common/text.h"
+#include "scheduler/core/rules/card_memory.h"
+
+namespace gpushare::scheduler {
+namespace {
+
+// Nodes can differ without end, as in their taints, and a message is for reading.
+constexpr std::size_t kLongestSummary = 768;
+
+std::string summarize(const Refusals& refusals) {
+  std::map<std::tuple<std::string_view, std::string_view, std::string_view>, std::pair<const Refusal*, int>>
+      alike;
+  for (const Refusal& refusal : refusals) {
+    auto& [example, count] = alike[{refusal.reason->text, refusal.subject, refusal.detail}];
+    example = &refusal;
+    ++count;
+  }
+  std::vector<std::string> entries;
+  entries.reserve(alike.size());
+  for (const auto& [key, group] : alike)
+    entries.push_back(fmt::format("{} {}", group.second, describe(*group.first)));
+  std::ranges::sort(entries);
+  return abbreviate(join(entries, ", "), kLongestSummary);
+}
+
+// Of the nodes that lack nothing but room on a card.
+std::string describe_largest_share(const Refusals& refusals) {
+  const Refusal* closest = nullptr;
+  bool could_ever_fit = false;
+  for (const Refusal& refusal : refusals) {
+    if (refusal.reason != &kNoCardHasRoom) continue;
+    if (closest == nullptr || refusal.available > closest->available) closest = &refusal;
+    could_ever_fit |= refusal.eviction_may_help;
+  }
+  if (closest == nullptr) return "";
+  const std::int64_t free = to_whole_units(MiB(closest->available));
+  return fmt::format(" The pod needs {} on one card; the largest free share is {}{}.{}",
+                     to_whole_units(MiB(closest->wanted)), free,
+                     free > 0 ? ", on node " + closest->node->name() : "",
+                     could_ever_fit ? "" : " No card in service there could hold it even when empty.");
+}
+
+}  // namespace
+
+std::string describe(const Refusal& refusal) {
+  return fmt::format(fmt::runtime(refusal.reason->text), refusal.subject, refusal.detail);
+}
+
+std::string explain(const NoFit& no_fit) {
+  if (!no_fit.objection && no_fit.node_count == 0) return "no nodes available to schedule pods";
+  const std::string causes =
+      no_fit.objection ? describe({.reason = no_fit.objection->reason, .subject = no_fit.objection->subject})
+                       : summarize(no_fit.refusals);
+  return fmt::format("0/{} nodes are available: {}.{}", no_fit.node_count, causes,
+                     describe_largest_share(no_fit.refusals));
+}
+
+std::string_view main_reason(const NoFit& no_fit) {
+  if (no_fit.objection) return no_fit.objection->reason->id;
+  // A node that is merely full comes closer than one that could never do, however many those are.
+  std::map<std::string_view, std::pair<bool, int>> weights;
+  for (const Refusal& refusal : no_fit.refusals) {
+    auto& [merely_full, count] = weights[refusal.reason->id];
+    merely_full |= refusal.eviction_may_help;
+    ++count;
+  }
+  const auto heaviest = std::ranges::max_element(weights, {}, [](const auto& entry) { return entry.second; });
+  return heaviest != weights.end() ? heaviest->first : "no_nodes";
+}
+
+}  // namespace gpushare::scheduler

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "allocator/node_room.h"
+#include "scheduler/core/change.h"
+#include "scheduler/core/pod_info.h"
+
+namespace gpushare::scheduler {
+
+// A node with its pods and their sums. It refers to the pods, so a copy is cheap and can be used for a trial.
+class NodeState {
+ public:
+  // Null while pods name a node that has not been seen, or is gone. Returns what differs.
+  Changes set_object(kube::Ref<kube::Node> node);
+  void set_shunned(bool shunned) { shunned_ = shunned; }
+
+  void add(const PodInfo& pod);
+  void remove(const PodInfo& pod);
+
+  bool exists() const { return object_ != nullptr; }
+  const kube::Node& object() const { return *object_; }
+  const std::string& name() const { return object_->meta.name; }
+  const kube::StringMap& labels() const { return object_->meta.labels; }
+
+  const NodeRoom& room() const { return room_; }
+  const Ledger& cards() const { return room_.cards; }
+  const std::vector<const PodInfo*>& pods() const { return pods_; }
+
+  bool has_gpus() const { return has_gpus_; }
+  // Why the node's cards cannot be read; empty if they can.
+  const std::string& inventory_error() const { return inventory_error_; }
+  // Its kubelet has been rejecting the pods sent to it.
+  bool shunned() const { return shunned_; }
+
+ private:
+  bool take_offer(const kube::Node& node);
+  void recount();
+
+  kube::Ref<kube::Node> object_;
+  NodeRoom room_;
+  std::vector<const PodInfo*> pods_;
+  std::string inventory_error_;
+  bool has_gpus_ = false;
+  bool shunned_ = false;
+};
+
+}  // namespace gpushare::scheduler

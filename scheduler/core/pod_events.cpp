@@ -1,0 +1,24 @@
+#include "scheduler/core/pod_events.h"
+
+namespace gpushare::scheduler {
+
+RecordEvent scheduled_event(const PodInfo& pod) {
+  std::string note = fmt::format("Successfully assigned {} to {}", pod.meta().full_name(), pod.node);
+  for (const CardId& card : pod.cards) note += fmt::format(", card {}", card.index);
+  return {{.regarding = kube::reference_to(*pod.object),
+           .reason = "Scheduled",
+           .action = "Binding",
+           .note = std::move(note),
+           .controller = pod.spec().scheduler_name}};
+}
+
+RecordEvent failed_scheduling_event(const kube::Pod& pod, std::string message) {
+  return {{.regarding = kube::reference_to(pod),
+           .type = kube::Event::Type::kWarning,
+           .reason = "FailedScheduling",
+           .action = "Scheduling",
+           .note = std::move(message),
+           .controller = pod.spec.scheduler_name}};
+}
+
+}  // namespace gpushare::scheduler

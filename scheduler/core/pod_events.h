@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+
+#include "scheduler/core/effects.h"
+#include "scheduler/core/pod_info.h"
+
+// The events that users see on their pods, with kube-scheduler's reasons and actions.
+namespace gpushare::scheduler {
+
+RecordEvent scheduled_event(const PodInfo& pod);
+RecordEvent failed_scheduling_event(const kube::Pod& pod, std::string message);
+
+}  // namespace gpushare::scheduler

@@ -1,0 +1,40 @@
+#include "allocator/names.h"
+#include "scheduler/core/rules/rules.h"
+
+namespace gpushare::scheduler {
+namespace {
+
+constexpr Reason kTooManyPods{"too_many_pods", "Too many pods", {kPodRemoved | kNodeCapacity}};
+constexpr Reason kInsufficient{"resources", "Insufficient {0}", {kPodRemoved | kNodeCapacity}};
+
+void judge_amount(const Reason& reason, std::string_view resource, std::int64_t wanted,
+                  std::int64_t allocatable, std::int64_t taken, Refusals& refusals) {
+  // Asking for none of a resource succeeds even where it is overdrawn.
+  if (wanted == 0 || wanted <= allocatable - taken) return;
+  refusals.push_back({.reason = &reason,
+                      .subject = resource,
+                      .wanted = wanted,
+                      .available = allocatable - taken,
+                      .eviction_may_help = wanted <= allocatable});
+}
+
+}  // namespace
+
+Ruling resources_rule(const PodInfo& pod, const ClusterView& /*view*/) {
+  return check_each_node([&wanted = pod.demand.resources](const NodeState& node, Refusals& refusals) {
+    const kube::Resources& has = node.room().allocatable;
+    const kube::Resources& taken = node.room().requested;
+    judge_amount(kTooManyPods, "pods", 1, has.get("pods"), node.room().pods, refusals);
+    judge_amount(kInsufficient, "cpu", wanted.cpu().count(), has.cpu().count(), taken.cpu().count(),
+                 refusals);
+    judge_amount(kInsufficient, "memory", wanted.memory().count(), has.memory().count(),
+                 taken.memory().count(), refusals);
+    for (const auto& [name, amount] : wanted.others()) {
+      // Shares are judged card by card.
+      if (name == names::kGpuMemory) continue;
+      judge_amount(kInsufficient, name, amount, has.get(name), taken.get(name), refusals);
+    }
+  });
+}
+
+}  // namespace gpushare::scheduler

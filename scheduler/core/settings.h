@@ -1,0 +1,23 @@
+#pragma once
+
+#include <algorithm>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "allocator/policies/policy.h"
+
+namespace gpushare::scheduler {
+
+struct Settings {
+  std::vector<std::string> names = {"gpushare-scheduler"};
+  std::shared_ptr<const Policy> policy;
+  // No more is decided until one is answered, so that an urgent pod never queues behind a backlog.
+  int most_binds_in_flight = 64;
+
+  bool serves(const kube::Pod& pod) const {
+    return std::ranges::find(names, pod.spec.scheduler_name) != names.end();
+  }
+};
+
+}  // namespace gpushare::scheduler
