@@ -1,0 +1,71 @@
+"""Starts a control plane and the scheduler, tells the story, and takes everything down again."""
+
+import argparse
+import os
+import shlex
+import signal
+import sys
+from contextlib import suppress
+
+from devcluster import manifests, programs
+from devcluster.control_plane import ControlPlane, start_control_plane
+from devcluster.errors import ClusterError
+from devcluster.project import ROOT
+from devcluster.scheduler import Scheduler
+from tour import screen, story
+
+
+def run(keep: bool) -> None:
+    for name in ("etcd", "kube-apiserver", "kubectl"):
+        programs.find(name)  # An install reports itself: have that done before the tour begins.
+
+    screen.heading("A real control plane starts; only its nodes and their GPUs are made up")
+    with start_control_plane() as plane:
+        screen.line(f"etcd and kube-apiserver {plane.api.call('GET', '/version')['gitVersion']}, on loopback")
+        kubeconfig = manifests.install(plane)
+        screen.line("kubectl apply -k manifests")
+        with Scheduler(plane.folder, "--kubeconfig", kubeconfig) as scheduler:
+            scheduler.wait_ready()
+            screen.line("gpushare-scheduler is ready, with only the rights of its ServiceAccount")
+            story.tell(plane.api)
+            if keep:
+                with suppress(KeyboardInterrupt):
+                    invite(plane, scheduler)
+                    signal.pause()
+    screen.heading("All is stopped and removed." + ("" if keep else " To try it yourself: tools/demo --keep"))
+
+
+def invite(plane: ControlPlane, scheduler: Scheduler) -> None:
+    screen.heading("The cluster stays up until Ctrl-C. In another terminal:")
+    for command in [
+        f"export KUBECONFIG={shlex.quote(str(plane.admin_kubeconfig))}",
+        f"export PATH={shlex.quote(str(programs.find('kubectl').parent))}:$PATH",
+        "kubectl get pods -o wide",
+        "kubectl describe pod typo",
+        f"kubectl apply -f {shlex.quote(str(ROOT / 'manifests/examples/pod.yaml'))}",
+        "kubectl get pod notebook -o jsonpath='{.metadata.annotations.gpushare\\.dev/allocation}'",
+        "kubectl delete pod chatbot --force",
+        f"curl -s http://{scheduler.address}/metrics | grep gpushare_card",
+    ]:
+        screen.line(command)
+    screen.line()
+    screen.line("No kubelet runs here, so a bound pod stays Pending, and deleting one takes --force.")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--keep", action="store_true")
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, signal.default_int_handler)
+    try:
+        run(parser.parse_args().keep)
+    except ClusterError as error:
+        sys.exit(f"tools/demo: {error}")
+    except KeyboardInterrupt:
+        sys.exit(128 + signal.SIGINT)
+    except BrokenPipeError:
+        os._exit(128 + signal.SIGPIPE)  # A normal exit would try the closed pipe once more.
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,58 @@
+"""What happens in the tour. It only submits pods: every outcome is read back from the API."""
+
+from devcluster import objects
+from devcluster.api import Api, Json
+from devcluster.pods import node_of, scheduled_condition
+from devcluster.waiting import wait_for
+from tour import screen
+from tour.picture import Picture
+
+CARDS_BY_NODE = {"node-a10": [23], "node-t4": [15], "node-v100": [16, 16]}
+SHARES_BY_POD = {"embedder": 3, "speech": 5, "ranker": 6, "chatbot": 18, "trainer-1": 10, "trainer-2": 10}
+
+
+def tell(api: Api) -> None:
+    screen.heading("Three GPU nodes join")
+    for name, cards in CARDS_BY_NODE.items():
+        api.create(objects.node(name, cards, inventory=True))
+    _show_cards(api)
+
+    screen.heading("Pods ask for GPU memory (aliyun.com/gpu-mem), and each is given one card")
+    pods = {name: _submit(api, name, share) for name, share in SHARES_BY_POD.items()}
+
+    free = sum(card.free for card in Picture(api).cards)
+    screen.heading(f"{free} GiB are free in all, but a share cannot span cards")
+    waiting = _submit(api, "finetune", 8)
+
+    screen.heading("trainer-1 finishes, and the pod that waited takes its place")
+    api.patch(pods["trainer-1"], {"status": {"phase": "Succeeded"}}, "status")
+    wait_for(lambda: node_of(api.read(waiting)), "the waiting pod to be bound")
+    _show_outcome(api, api.read(waiting))
+
+    screen.heading("A pod with a mistake is told what to change")
+    _submit(api, "typo", "4Gi")
+
+    screen.heading("The cards now")
+    _show_cards(api)
+
+
+def _submit(api: Api, name: str, share: int | str) -> Json:
+    pod = api.create(objects.pod(name, share))
+    wait_for(lambda: scheduled_condition(api.read(pod)), f"the scheduler's answer to {name}")
+    _show_outcome(api, api.read(pod))
+    return pod
+
+
+def _show_outcome(api: Api, pod: Json) -> None:
+    share = pod["spec"]["containers"][0]["resources"]["limits"][objects.GPU_MEM]
+    request = f"{pod['metadata']['name']:<9} asks {share:>3}"
+    if node_of(pod):
+        screen.step(f"{request}  →  {Picture(api).row_of(pod)}")
+    else:
+        screen.step(f"{request}  →  waits, and its status says why:")
+        screen.quote(scheduled_condition(pod)["message"])
+
+
+def _show_cards(api: Api) -> None:
+    for row in Picture(api).rows():
+        screen.line(row)
