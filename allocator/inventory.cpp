@@ -5,6 +5,8 @@
 #include "allocator/format_version.h"
 #include "allocator/gpu_request.h"
 #include "allocator/names.h"
+#include "common/json_text.h"
+#include "common/text.h"
 
 namespace gpushare {
 namespace {
@@ -66,9 +68,7 @@ Result<Inventory> infer_equal_cards(const kube::Node& node) {
   return inventory;
 }
 
-}  // namespace
-
-Result<Inventory> read_inventory(const kube::Node& node) {
+Result<Inventory> read_offered(const kube::Node& node) {
   const std::string_view annotation = node.meta.annotations.get(names::kInventory);
   if (annotation.empty()) return infer_equal_cards(node);
 
@@ -77,6 +77,44 @@ Result<Inventory> read_inventory(const kube::Node& node) {
   // A lowered total only reflects unhealthy cards. None at all means that no device plugin is serving.
   if (node.allocatable.get(names::kGpuMemory) == 0) inventory->total_limit = MiB(0);
   return inventory;
+}
+
+}  // namespace
+
+Result<Inventory> read_inventory(const kube::Node& node) {
+  Result<Inventory> inventory = read_offered(node);
+  if (inventory) apply_cordons(node, inventory->cards);
+  return inventory;
+}
+
+std::string inventory_annotation(const std::vector<Card>& cards) {
+  std::vector<json::Text> gpus;
+  gpus.reserve(cards.size());
+  for (const Card& card : cards) {
+    gpus.push_back(json::object({{"index", card.index},
+                                 {"uuid", card.uuid},
+                                 {"model", card.model},
+                                 {"memoryMiB", card.memory.count()},
+                                 {"healthy", card.healthy}}));
+  }
+  return json::object({{"version", kFormatVersion}, {"gpus", json::array(gpus)}}).str();
+}
+
+std::vector<std::string> apply_cordons(const kube::Node& node, std::vector<Card>& cards) {
+  std::vector<std::string> unknown;
+  for (const std::string_view part : split(node.meta.annotations.get(names::kCordonedCards), ",")) {
+    const std::string_view entry = trim(part);
+    if (entry.empty()) continue;
+    // Without an inventory a card has only its index.
+    const auto named = std::ranges::find_if(
+        cards, [&](const Card& card) { return card.uuid == entry || parse_integer(entry) == card.index; });
+    if (named == cards.end()) {
+      unknown.emplace_back(entry);
+    } else {
+      named->cordoned = true;
+    }
+  }
+  return unknown;
 }
 
 }  // namespace gpushare

@@ -16,6 +16,7 @@ struct Card {
   std::string model;
   MiB memory;
   bool healthy = true;
+  bool cordoned = false;  // By an operator. Its pods stay, and it gets no new ones.
 
   bool operator==(const Card&) const = default;
 };
@@ -32,5 +33,11 @@ struct Inventory {
 // From the node's inventory annotation, or else equal cards from its resources. A node that shares
 // no GPU has no cards.
 Result<Inventory> read_inventory(const kube::Node& node);
+
+// The inventory annotation. It holds no cordons: those are the operator's, and have their own annotation.
+std::string inventory_annotation(const std::vector<Card>& cards);
+
+// Marks the cards that the node's cordon annotation lists. Returns the entries that name no card.
+std::vector<std::string> apply_cordons(const kube::Node& node, std::vector<Card>& cards);
 
 }  // namespace gpushare

@@ -41,7 +41,7 @@ std::optional<std::size_t> Ledger::slot_of(const CardId& card) const {
 
 MiB Ledger::room(std::size_t slot) const {
   const Card& card = cards()[slot];
-  if (!card.healthy || unknown_card_held_whole_) return MiB(0);
+  if (!card.healthy || card.cordoned || unknown_card_held_whole_) return MiB(0);
   MiB left = card.memory - booked_[slot] - unattributed_;
   if (inventory_->total_limit) left = std::min(left, *inventory_->total_limit - total_shared_);
   return std::max(left, MiB(0));
