@@ -10,8 +10,9 @@ import yaml
 from devcluster import programs
 from devcluster.api import ApiError
 from devcluster.control_plane import start_control_plane
-from devcluster.manifests import NAMESPACE, SCHEDULER
-from devcluster.objects import resource
+from devcluster.manifests import NAMESPACE, SCHEDULER, install
+from devcluster.objects import node, pod, resource
+from devcluster.pods import node_of
 from devcluster.process import run
 from devcluster.project import ROOT
 from devcluster.scheduler import Scheduler
@@ -31,6 +32,23 @@ def chart_objects(plane):
     return {item["kind"]: item for item in json.loads(found)["items"]}
 
 
+def assert_serves_the_shipped_names(plane, spec, *more_arguments, mounted_at="/etc/gpushare"):
+    """Runs the scheduler with the arguments that the pod `spec` gives it, but on a free port."""
+    arguments = [each.replace("/etc/gpushare", str(mounted_at))
+                 for each in spec["containers"][0]["args"] if not each.startswith("--listen=")]
+    plane.api.create(node("gpu", [16]))
+    pods = [plane.api.create(pod(name, 1, scheduler=name))
+            for name in ("gpushare-scheduler", "aliyun", "ack-co-scheduler")]
+    with Scheduler(plane.folder, *arguments, *more_arguments) as scheduler:
+        scheduler.wait_until(lambda: all(node_of(plane.api.read(each)) for each in pods), "the binds")
+
+
+def test_the_deployment_serves_the_shipped_names(plane):
+    kubeconfig = install(plane)
+    spec = chart_objects(plane)["Deployment"]["spec"]["template"]["spec"]
+    assert_serves_the_shipped_names(plane, spec, "--kubeconfig", kubeconfig)
+
+
 def test_the_pod_is_admitted_as_critical_under_restricted_pod_security(plane):
     plane.kubectl("apply", "-k", MANIFESTS, "--warnings-as-errors")
     spec = chart_objects(plane)["Deployment"]["spec"]["template"]["spec"]
@@ -47,10 +65,10 @@ def test_helm_installs_with_ones_own_image_and_leaves_nothing(plane):
     run([*helm, "install", "gpushare", MANIFESTS / "chart", "--create-namespace",
          "--set", "scheduler.image=example.test/mine:1"])
     installed = chart_objects(plane)
-    pod = installed["Deployment"]["spec"]["template"]["spec"]
-    assert pod["containers"][0]["image"] == "example.test/mine:1"
+    spec = installed["Deployment"]["spec"]["template"]["spec"]
+    assert spec["containers"][0]["image"] == "example.test/mine:1"
     assert installed["ClusterRoleBinding"]["subjects"] == [
-        {"kind": "ServiceAccount", "namespace": "elsewhere", "name": pod["serviceAccountName"]}]
+        {"kind": "ServiceAccount", "namespace": "elsewhere", "name": spec["serviceAccountName"]}]
 
     run([*helm, "uninstall", "gpushare"])
     assert chart_objects(plane) == {}
@@ -71,10 +89,8 @@ def test_the_static_pod_signs_in_with_its_kubeconfig(plane, tmp_path):
     kubeconfig = (static / "kubeconfig").read_text()
     (tmp_path / "kubeconfig").write_text(kubeconfig.replace(":6443", f":{plane.port}"))
 
-    arguments = yaml.safe_load((static / "pod.yaml").read_text())["spec"]["containers"][0]["args"]
-    arguments = [each.replace("/etc/gpushare", str(tmp_path)) for each in arguments if "--listen" not in each]
-    with Scheduler(tmp_path, *arguments) as scheduler:
-        scheduler.wait_ready()
+    spec = yaml.safe_load((static / "pod.yaml").read_text())["spec"]
+    assert_serves_the_shipped_names(plane, spec, mounted_at=tmp_path)
 
 
 def test_the_check_fails_until_a_changed_chart_is_rendered(tmp_path):
