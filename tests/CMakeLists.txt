@@ -1,3 +1,4 @@
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 
+add_subdirectory(kubeclient/transport)

@@ -9,7 +9,6 @@
 namespace gpushare::kube {
 namespace {
 
-constexpr int kMaxThrottledRetries = 5;
 constexpr std::chrono::seconds kShortestPause{1};
 
 }  // namespace
@@ -96,7 +95,7 @@ bool Client::prepare_retry(Job& job, const Response& response) {
     paused_until_ = instant_now() + pause;
     pause_ = loop_.after(pause, [this] { launch_waiting(); });
   }
-  return ++job.times_throttled <= kMaxThrottledRetries;
+  return ++job.times_throttled <= options_.max_throttled_retries;
 }
 
 }  // namespace gpushare::kube

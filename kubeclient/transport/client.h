@@ -24,6 +24,7 @@ struct ClientOptions {
   // For each try, from when it leaves the queue and has its credentials.
   Duration request_timeout = std::chrono::seconds{10};
   std::size_t max_in_flight = 64;
+  int max_throttled_retries = 5;
   // Told of every try that fails, those of lists and watches too. `verb` is the HTTP method;
   // `code` is the HTTP status, or 0 when there was no answer.
   std::function<void(std::string_view verb, int code)> on_failure{};

@@ -89,7 +89,7 @@ ConfigEnvironment ConfigEnvironment::of_this_process() {
 
 Result<ClusterConfig> load_cluster_config(const ConfigChoice& choice, const ConfigEnvironment& environment) {
   Result<ClusterConfig> config = load_first_found(choice, environment);
-  if (!config) return config;
+  if (!config) return Error{printable(config.error().message)};
   Server& server = config->server;
   if (server.proxy_url.empty() && server.url.secure() && !environment.https_proxy.empty() &&
       !bypasses_proxy(server.url, environment.no_proxy)) {

@@ -137,7 +137,10 @@ void Transfer::set_headers(const std::string& content_type) {
 void Transfer::prepare(const Request& request, bool streamed, std::function<void()> on_news) {
   progress_ = {.writes = request.method != Method::Get, .streamed = streamed, .on_news = std::move(on_news)};
   error_text_.front() = '\0';
-  set(CURLOPT_URL, (base_url_ + request.path).c_str());
+  GPUSHARE_CHECK(request.path.starts_with('/'));  // Anything else could change the host.
+  // A URL that is too long, from a continue token say, fails this request only.
+  if (curl_easy_setopt(handle(), CURLOPT_URL, (base_url_ + request.path).c_str()) != CURLE_OK)
+    set(CURLOPT_URL, "");
   set(CURLOPT_CUSTOMREQUEST, method_name(request.method));
   set_headers(progress_.writes ? request.content_type : std::string());
   if (progress_.writes) {
@@ -187,6 +190,7 @@ std::string Transfer::take_body() { return std::exchange(progress_.body, {}); }
 
 Response Transfer::take_response() {
   if (failed()) return unanswered(failure_cause());
+  if (status() < 200) return unanswered("closed with no answer");
   Response response = succeeding() ? Response{.outcome = Outcome::Answered, .code = status()}
                                    : failure_response(status(), progress_.body);
   response.body = take_body();

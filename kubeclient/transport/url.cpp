@@ -7,21 +7,26 @@
 namespace gpushare::kube {
 namespace {
 
-using CurlString = std::unique_ptr<char, decltype(&curl_free)>;
-
 std::string url_part(CURLU* url, CURLUPart which) {
   char* text = nullptr;
   if (curl_url_get(url, which, &text, 0) != CURLUE_OK) return {};
-  return CurlString(text, curl_free).get();
+  return std::unique_ptr<char, decltype(&curl_free)>(text, curl_free).get();
 }
 
 }  // namespace
 
 std::string url_escape(std::string_view text) {
-  if (text.empty()) return {};  // To libcurl a length of 0 means "use strlen".
-  const CurlString escaped(curl_easy_escape(nullptr, text.data(), static_cast<int>(text.size())), curl_free);
-  GPUSHARE_CHECK(escaped);
-  return escaped.get();
+  constexpr std::string_view kUnreserved =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-._~";
+  std::string escaped;
+  for (const char c : text) {
+    if (kUnreserved.find(c) != std::string_view::npos) {
+      escaped += c;
+    } else {
+      escaped += fmt::format("%{:02X}", static_cast<unsigned char>(c));
+    }
+  }
+  return escaped;
 }
 
 Result<Url> parse_url(std::string_view text) {
