@@ -13,6 +13,7 @@ namespace gpushare::kube {
 struct Interest {
   std::vector<std::string_view> annotation_prefixes;
   std::vector<std::string_view> variables;
+  bool running_containers = false;
 };
 
 // Decoding never fails, as a pod that was dropped would hold its room uncounted. An amount that

@@ -123,11 +123,22 @@ PodStatus decode_pod_status(json::View status) {
   return decoded;
 }
 
+std::vector<std::string> decode_running(json::View status) {
+  std::vector<std::string> names;
+  for (const std::string_view list : {"initContainerStatuses", "containerStatuses"}) {
+    for (const json::View container : status[list].items()) {
+      if (container["state"]["running"]) names.push_back(container["name"].string());
+    }
+  }
+  return names;
+}
+
 }  // namespace
 
 Pod decode_pod(json::View pod, const Interest& interest) {
   Pod decoded{.meta = decode_meta(pod["metadata"], interest), .status = decode_pod_status(pod["status"])};
   decoded.spec = decode_pod_spec(pod["spec"], pod["status"], decoded.meta, interest);
+  if (interest.running_containers) decoded.status.running = decode_running(pod["status"]);
   return decoded;
 }
 

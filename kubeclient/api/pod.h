@@ -90,6 +90,7 @@ struct PodStatus {
   std::optional<WallTime> started;
   std::optional<NotScheduled> not_scheduled;
   bool resize_infeasible = false;
+  std::vector<std::string> running;  // Containers, by name. Only with Interest::running_containers.
 };
 
 struct Pod {
