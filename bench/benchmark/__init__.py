@@ -1,0 +1,1 @@
+"""Benchmarks that set gpushare-scheduler beside kube-scheduler on a real API server."""

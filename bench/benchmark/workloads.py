@@ -1,0 +1,36 @@
+"""What is to be scheduled. A new workload is a subclass and an entry in WORKLOADS."""
+
+import random
+from collections import Counter
+from collections.abc import Sequence
+
+from devcluster.api import Json
+from devcluster.errors import ClusterError
+from devcluster.objects import node, pod
+from devcluster.recount import share_of
+
+CARDS = [16] * 8
+
+
+class Workload:
+    """Pods that ask for a share of 1 to 8, some CPU and some memory, and have no other rule."""
+
+    def node(self, index: int) -> Json:
+        return node(f"gpu-{index:05}", CARDS, inventory=True,
+                    labels={"topology.kubernetes.io/zone": f"zone-{index % 3}"})
+
+    def pod(self, index: int, scheduler_name: str) -> Json:
+        return pod(f"pod-{index:06}", random.Random(index).randint(1, 8),
+                   limits={"cpu": "500m", "memory": "2Gi"}, scheduler=scheduler_name)
+
+    def verify(self, pods: Sequence[Json]) -> None:
+        """Checks the bound pods against the rules that every contender must keep."""
+        used: Counter[str] = Counter()
+        for each in pods:
+            used[each["spec"]["nodeName"]] += share_of(each)
+        [(fullest, amount)] = used.most_common(1)
+        if amount > sum(CARDS):
+            raise ClusterError(f"node {fullest} holds {amount} of {sum(CARDS)}")
+
+
+WORKLOADS = {"shares": Workload()}
