@@ -1,6 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(gpushare-scheduler VERSION 0.1.0 LANGUAGES CXX)
 
+option(GPUSHARE_AGENT "Build the agent's program, which needs gRPC" ON)
 option(GPUSHARE_TESTS "Build the unit tests and the simulation" ON)
 option(GPUSHARE_WERROR "Treat compiler warnings as errors" OFF)
 set(GPUSHARE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
@@ -16,6 +17,9 @@ add_subdirectory(kubeclient/transport)
 add_subdirectory(allocator)
 add_subdirectory(scheduler/core)
 add_subdirectory(scheduler/app)
+add_subdirectory(agent)
+# Demos use it too, so it does not wait for GPUSHARE_TESTS.
+add_subdirectory(tests/agent/fake_nvml)
 
 if(GPUSHARE_TESTS)
   enable_testing()

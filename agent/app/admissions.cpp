@@ -1,0 +1,136 @@
+#include "agent/app/admissions.h"
+
+#include <spdlog/spdlog.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <thread>
+
+#include "agent/core/matching.h"
+#include "agent/core/patches.h"
+#include "agent/kubelet/pod_resources.h"
+#include "common/backoff.h"
+
+namespace gpushare::agent {
+namespace {
+
+// The kubelet has usually reported on the pod before within 50 ms.
+constexpr Backoff kLookingAgain{std::chrono::milliseconds(10), std::chrono::milliseconds(500)};
+
+}  // namespace
+
+Result<std::vector<std::string>> Admissions::prefer(const Choice& choice,
+                                                    const Plugin::Abandoned& abandoned) {
+  const Result<Admit> admitted = answer("GetPreferredAllocation", choice.units, abandoned);
+  if (!admitted) return admitted.error();
+  return preferred_ids(choice, admitted->card.uuid);
+}
+
+Result<Grant> Admissions::allocate(std::int64_t units, const Plugin::Abandoned& abandoned) {
+  const Result<Admit> admitted = answer("Allocate", units, abandoned);
+  if (!admitted) return admitted.error();
+  spdlog::info("gave {} GiB of card {} to pod {}", units, admitted->card.uuid,
+               admitted->pod.meta.full_name());
+
+  const std::vector<Gpu> gpus = standing_.copy().gpus;
+  const auto gpu = std::ranges::find(gpus, admitted->card.uuid, &Gpu::uuid);
+  Grant grant = make_grant(*admitted, units, gpu == gpus.end() ? std::nullopt : gpu->minor,
+                           cluster_.node().value_or(kube::Node{}), options_.delivery);
+  std::erase_if(grant.device_nodes,
+                [](const PathPair& node) { return access(node.on_host.c_str(), F_OK) != 0; });
+  return grant;
+}
+
+Result<Admit> Admissions::answer(std::string_view method, std::int64_t units,
+                                 const Plugin::Abandoned& abandoned) {
+  // The kubelet sets no deadline, and admits no other pod while it waits.
+  const Instant began = instant_now();
+  const auto give_up = [&] { return instant_now() - began > options_.admission_timeout || abandoned(); };
+  Result<Admit> admitted = decide({units, began, give_up});
+
+  const Duration taken = instant_now() - began;
+  metrics_.count_call(method, !admitted, taken);
+  spdlog::debug("{} took {:.2f} ms", method, std::chrono::duration<double, std::milli>(taken).count());
+  if (!admitted) spdlog::warn("refused {} GiB: {}", units, admitted.error().message);
+  return admitted;
+}
+
+Result<Admit> Admissions::decide(const Call& call) {
+  if (std::optional<Admit> admit = glance(call)) return *std::move(admit);
+  std::string doubt;
+  for (int looks = 1;; ++looks) {
+    Verdict verdict = examine(call);
+    if (auto* admit = std::get_if<Admit>(&verdict)) return std::move(*admit);
+    if (auto* refuse = std::get_if<Refuse>(&verdict)) return Error{std::move(refuse->why)};
+    // A look that the deadline cut short says less than the one before it.
+    if (doubt.empty() || !call.give_up()) doubt = std::get<Unsure>(verdict).why;
+    if (call.give_up()) return Error{std::move(doubt)};
+    std::this_thread::sleep_for(kLookingAgain.after(looks));
+  }
+}
+
+// The usual case costs the API server the read of one pod, where a list may have it scan all the cluster's.
+// The other pods are as last heard, so anything but a plain yes is left to examine().
+std::optional<Admit> Admissions::glance(const Call& call) {
+  Result<Scene> scene = scene_without_pods();
+  if (!scene) return std::nullopt;
+  scene->pods = cluster_.pods().objects();
+  const ListedPod* suspect = sole_suspect(scene->roster, scene->pods);
+  if (suspect == nullptr) return std::nullopt;
+
+  Result<kube::Pod> fresh = cluster_.read_pod(suspect->ns, suspect->name, call.give_up);
+  if (!fresh || fresh->spec.node_name != options_.node_name) return std::nullopt;
+  std::erase_if(scene->pods, [&](const kube::Pod& pod) { return suspect->is(pod); });
+  scene->pods.push_back(*std::move(fresh));
+
+  Verdict verdict = judge(*scene, call.units, *options_.policy, wall_now());
+  if (auto* admit = std::get_if<Admit>(&verdict)) return std::move(*admit);
+  return std::nullopt;
+}
+
+// Never Adopt: that is carried out here.
+Verdict Admissions::examine(const Call& call) {
+  Result<Scene> scene = scene_without_pods();
+  if (!scene) return Unsure{scene.error().message};
+  const Instant asked = instant_now();
+  Result<std::vector<kube::Pod>> pods = cluster_.read_pods(call.give_up);
+  if (!pods) return Unsure{pods.error().within("cannot read this node's pods").message};
+  scene->pods = *std::move(pods);
+
+  Verdict verdict = judge(*scene, call.units, *options_.policy, wall_now());
+  if (const auto* adopt = std::get_if<Adopt>(&verdict)) return record_adoption(*adopt, asked, call);
+  return verdict;
+}
+
+Verdict Admissions::record_adoption(const Adopt& adopt, Instant judged, const Call& call) {
+  const auto& [pod, adoption] = adopt;
+  const std::string name = pod.meta.full_name();
+  const Instant arrived = std::min(call.began, cluster_.pods().first_seen(pod.meta.uid).value_or(call.began));
+  if (judged < arrived + kAdoptionDelay) {
+    std::this_thread::sleep_until(arrived + kAdoptionDelay);
+    return Unsure{fmt::format("there was no time left to choose a card for pod {}", name)};
+  }
+  const Result<> written =
+      cluster_.patch_status(pod, annotating_patch(pod, adoption.annotations), call.give_up);
+  if (!written) return Unsure{written.error().within("cannot record a card on pod " + name).message};
+
+  const std::string note = adoption_note(adoption.card);
+  spdlog::warn("CardChosenByNode {}: {}", name, note);
+  metrics_.count_adoption();
+  cluster_.record({.regarding = kube::reference_to(pod),
+                   .type = kube::Event::Type::kWarning,
+                   .reason = "CardChosenByNode",
+                   .action = "Allocate",
+                   .note = note});
+  return Admit{pod, adoption.card};
+}
+
+Result<Scene> Admissions::scene_without_pods() const {
+  std::optional<kube::Node> node = cluster_.node();
+  if (!node) return Error{cluster_.trouble()};
+  Result<Roster> roster = read_roster();
+  if (!roster) return roster.error();
+  return Scene{.node = *std::move(node), .cards = standing_.copy().cards, .roster = *std::move(roster)};
+}
+
+}  // namespace gpushare::agent

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "agent/app/cluster.h"
+#include "agent/app/metrics.h"
+#include "agent/app/options.h"
+#include "agent/core/verdict.h"
+#include "agent/kubelet/plugin.h"
+
+namespace gpushare::agent {
+
+// Answers the kubelet's calls: it gathers a scene, has it judged, and carries out the verdict. It
+// remembers nothing from one call to the next.
+class Admissions final : public Plugin::Handler {
+ public:
+  Admissions(const Options& options, Cluster& cluster, const Guarded<Standing>& standing, Metrics& metrics)
+      : options_(options), cluster_(cluster), standing_(standing), metrics_(metrics) {}
+
+  Result<std::vector<std::string>> prefer(const Choice& choice, const Plugin::Abandoned& abandoned) override;
+  Result<Grant> allocate(std::int64_t units, const Plugin::Abandoned& abandoned) override;
+
+ private:
+  struct Call {
+    std::int64_t units;
+    Instant began;
+    Cluster::GiveUp give_up;
+  };
+
+  Result<Admit> answer(std::string_view method, std::int64_t units, const Plugin::Abandoned& abandoned);
+  Result<Admit> decide(const Call& call);
+  std::optional<Admit> glance(const Call& call);
+  Verdict examine(const Call& call);
+  Verdict record_adoption(const Adopt& adopt, Instant judged, const Call& call);
+  Result<Scene> scene_without_pods() const;
+
+  const Options& options_;
+  Cluster& cluster_;
+  const Guarded<Standing>& standing_;
+  Metrics& metrics_;
+};
+
+}  // namespace gpushare::agent

@@ -1,0 +1,97 @@
+#include "agent/app/agent.h"
+
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+
+#include "agent/core/unit_check.h"
+
+namespace gpushare::agent {
+namespace {
+
+constexpr std::chrono::seconds kRoundPeriod{1};
+// A restarted kubelet fails pods with a finished init container unless it has their devices within 0.3 s.
+// Its socket's file appears before it listens, so a watch on the folder would have to poll as well.
+constexpr std::chrono::milliseconds kKubeletPoll{25};
+constexpr std::chrono::seconds kRoundIsStuck{60};
+
+std::string cause_of(const Result<>& result) { return result ? "" : result.error().message; }
+
+}  // namespace
+
+Agent::Agent(const Options& options, kube::ClusterConfig config)
+    : options_(options),
+      monitor_(options.nvml_library, options.recovery_period, alarm_.ringer()),
+      cluster_(std::move(config), options.node_name, alarm_.ringer()),
+      publisher_(cluster_),
+      admissions_(options, cluster_, standing_, metrics_),
+      registration_(admissions_, metrics_, alarm_.ringer()) {}
+
+void Agent::run(int termination) {
+  while (alarm_.sleep(round(instant_now()), termination)) last_round_ = instant_now();
+}
+
+std::string Agent::why_not_alive() const {
+  return instant_now() - last_round_.load() > kRoundIsStuck ? "the loop is not running" : "";
+}
+
+Duration Agent::round(Instant now) {
+  const std::optional<kube::Node> node = cluster_.node();
+  if (node && !std::exchange(inherited_faults_, true)) inherit_faults(*node);
+  const std::optional<CardMonitor::Reading> reading = monitor_.read();
+  if (!node || !reading) {
+    set_readiness(Error{node ? "NVIDIA's driver has not answered yet" : cluster_.trouble()});
+    return kRoundPeriod;
+  }
+
+  Standing standing = take_standing(*node, *reading);
+  Situation situation{.no_cards = why_no_cards(standing)};
+  registration_.describe(situation, now);
+  situation.wrong_unit = cause_of(check_counts_in_gib(*node, standing.gpus, registration_.held()));
+  standing.role = duty_.decide(situation, now);
+  standing_.set(standing);
+
+  set_readiness(act(*node, standing, now));
+  const bool awaits_kubelet = standing.role.kind == Role::Kind::kWaiting && !situation.kubelet_listens;
+  return awaits_kubelet ? Duration(kKubeletPoll) : kRoundPeriod;
+}
+
+// An XID is raised only once, so a restart must not make its card look healthy.
+void Agent::inherit_faults(const kube::Node& node) {
+  for (const Card& card : published_cards(node)) {
+    if (!card.healthy) monitor_.blame(card.uuid, "it was so before the agent started");
+  }
+}
+
+Standing Agent::take_standing(const kube::Node& node, const CardMonitor::Reading& reading) const {
+  Standing standing{.gpus = reading.gpus, .driver_trouble = reading.trouble};
+  standing.cards =
+      take_stock(reading.gpus, options_.reserve, published_cards(node), cluster_.pods().objects());
+  std::vector<Card> cordoned = standing.cards;
+  if (!cordoned.empty()) standing.unknown_cordons = apply_cordons(node, cordoned);
+  return standing;
+}
+
+// Fails unless a pod that arrived now could be served.
+Result<> Agent::act(const kube::Node& node, const Standing& standing, Instant now) {
+  Result<> published = publisher_.publish(node, standing, now);
+  if (standing.role.kind == Role::Kind::kStandingBy) registration_.stand_by();
+  if (standing.role.kind != Role::Kind::kServing) return Error{standing.role.reason};
+
+  if (Result<> served = registration_.serve(offered_devices(standing.cards, registration_.held()), now);
+      !served) {
+    return served;
+  }
+  if (std::string trouble = cluster_.trouble(); !trouble.empty()) return Error{std::move(trouble)};
+  if (std::ranges::none_of(standing.cards, &Card::healthy)) return fail("no card is healthy");
+  return published;
+}
+
+void Agent::set_readiness(const Result<>& readiness) {
+  const std::string cause = cause_of(readiness);
+  if (cause == not_ready_.copy()) return;
+  not_ready_.set(cause);
+  spdlog::info(readiness ? "ready" : "not ready: " + cause);
+}
+
+}  // namespace gpushare::agent

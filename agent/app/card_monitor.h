@@ -1,0 +1,49 @@
+#pragma once
+
+#include <functional>
+#include <stop_token>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "agent/app/guarded.h"
+#include "agent/core/health.h"
+#include "agent/nvml/session.h"
+
+namespace gpushare::agent {
+
+// Watches the cards on a thread of its own, since a call to a failing driver can block for long.
+class CardMonitor {
+ public:
+  struct Reading {
+    std::vector<Gpu> gpus;
+    std::string trouble;  // Why cards may be missing.
+  };
+
+  // `on_change` is called on the monitor's thread.
+  CardMonitor(std::string library, Duration recovery_period, std::function<void()> on_change);
+
+  // Nothing until the driver has been asked once.
+  std::optional<Reading> read();
+
+  // For a fault that is known from elsewhere.
+  void blame(const std::string& uuid, const std::string& cause);
+
+ private:
+  struct State {
+    Health health;
+    std::string trouble;
+    std::optional<Instant> last_survey;
+  };
+
+  void run(const std::stop_token& stop);
+  void watch(nvml::Session& session, const std::stop_token& stop);
+  void report(const nvml::Survey& survey);
+
+  const std::string library_;
+  const std::function<void()> on_change_;
+  Guarded<State> state_;
+  std::jthread thread_;
+};
+
+}  // namespace gpushare::agent

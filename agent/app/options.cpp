@@ -1,0 +1,90 @@
+#include "agent/app/options.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "common/program/flags.h"
+
+namespace gpushare::agent {
+namespace {
+
+// The name goes into field selectors, where a comma or an equals sign would start another term.
+Result<> validate_node_name(std::string_view name) {
+  if (name.empty()) return fail("--node-name, or the variable NODE_NAME, must name this node");
+  if (name.size() > 253 || name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-.") != name.npos) {
+    return fail("--node-name takes up to 253 lower-case letters, digits, '-' and '.', not \"{}\"", name);
+  }
+  return {};
+}
+
+Result<> validate_delivery(const Delivery& delivery) {
+  const auto& [mode, kind, folder] = delivery;
+  if (std::ranges::count(kind, '/') != 1 || kind.starts_with('/') || kind.ends_with('/') ||
+      kind.find('=') != kind.npos) {
+    return fail("--cdi-kind takes VENDOR/CLASS, such as nvidia.com/gpu, not \"{}\"", kind);
+  }
+  if (!folder.empty() && !folder.starts_with('/')) {
+    return fail("--device-folder takes an absolute path or \"none\", not \"{}\"", folder);
+  }
+  return {};
+}
+
+Delivery::Mode mode_named(std::string_view name) {
+  if (name == "volume-mounts") return Delivery::Mode::kVolumeMounts;
+  return name == "cdi" ? Delivery::Mode::kCdi : Delivery::Mode::kEnvironment;
+}
+
+}  // namespace
+
+Result<std::optional<Options>> parse_options(int argc, const char* const* argv) {
+  Options options;
+  if (const char* name = std::getenv("NODE_NAME")) options.node_name = name;
+  std::string kubeconfig;
+  std::string listen = "127.0.0.1:9411";
+  std::string reserve = "0";
+  std::string mode = "environment";
+  std::string policy(kDefaultPolicy);
+  int admission_timeout = 20;
+  int recovery_period = 120;
+
+  Flags flags(std::string(kProgram),
+              "Offers a node's cards to its kubelet, and gives each container its card.");
+  flags.text("kubeconfig", "FILE", kubeconfig, "else KUBECONFIG, the pod's service account, ~/.kube/config");
+  flags.text("node-name", "NAME", options.node_name, "of this node; else NODE_NAME");
+  flags.text("listen", "HOST:PORT", listen,
+             "for /healthz, /readyz and /metrics; \":PORT\" is every interface");
+  flags.text("nvml-library", "FILE", options.nvml_library, "NVIDIA's management library");
+  flags.text("reserve", "MIB|driver", reserve, "held back on each card; \"driver\" is what the driver keeps");
+  flags.choice("device-mode", {"environment", "volume-mounts", "cdi"}, mode,
+               "how the runtime learns the card");
+  flags.text("cdi-kind", "VENDOR/CLASS", options.delivery.cdi_kind, "of the cards' CDI devices");
+  flags.text("device-folder", "FOLDER|none", options.delivery.device_folder, "where the host has nvidia0");
+  flags.choice("policy", policy_names(), policy, "how to choose a card for a pod that comes with none");
+  flags.number("admission-timeout", "SECONDS", admission_timeout, {1, 120}, "the longest the kubelet waits");
+  flags.number("recovery-period", "SECONDS", recovery_period, {1, 86'400 * 365},
+               "how long a card must be free of faults to be healthy again");
+  options.log.add_flags(flags);
+
+  const Result<Flags::Outcome> outcome = flags.parse(argc, argv);
+  if (!outcome) return outcome.error();
+  if (*outcome == Flags::Outcome::kAnswered) return std::nullopt;
+
+  options.delivery.mode = mode_named(mode);
+  if (options.delivery.device_folder == "none") options.delivery.device_folder.clear();
+  if (const Result<> valid = validate_node_name(options.node_name); !valid) return valid.error();
+  if (const Result<> valid = validate_delivery(options.delivery); !valid) return valid.error();
+  const Result<Reserve> held_back = parse_reserve(reserve);
+  if (!held_back) return held_back.error().within("--reserve");
+  const Result<ListenAddress> address = parse_listen_address(listen);
+  if (!address) return address.error().within("--listen");
+
+  options.cluster.kubeconfig = kubeconfig;
+  options.reserve = *held_back;
+  options.listen = *address;
+  options.policy = *make_policy(policy);
+  options.admission_timeout = std::chrono::seconds(admission_timeout);
+  options.recovery_period = std::chrono::seconds(recovery_period);
+  return options;
+}
+
+}  // namespace gpushare::agent

@@ -1,0 +1,26 @@
+#include "agent/core/duty.h"
+
+#include <fmt/core.h>
+
+#include "allocator/names.h"
+
+namespace gpushare::agent {
+
+Role Duty::decide(const Situation& situation, Instant now) {
+  using enum Role::Kind;
+  if (!situation.rival.empty()) {
+    rival_seen_ = now;
+    beside_rival_ = {kStandingBy,
+                     fmt::format("{} serves {}; the agent takes over when it has gone", situation.rival,
+                                 names::kGpuMemory),
+                     situation.rival_is_aliyun};
+  }
+  if (!situation.wrong_unit.empty()) return {kStandingBy, situation.wrong_unit, true};
+  if (rival_seen_ && now - *rival_seen_ < kRivalGrace) return beside_rival_;
+  if (!situation.no_cards.empty()) return {kNoCards, situation.no_cards};
+  if (!situation.uninformed.empty()) return {kWaiting, situation.uninformed};
+  if (!situation.kubelet_listens) return {kWaiting, "the kubelet does not listen for device plugins"};
+  return {kServing};
+}
+
+}  // namespace gpushare::agent

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "common/clock.h"
+
+namespace gpushare::agent {
+
+// What bears on whether the agent should serve. Each text is a cause, and is empty where there is none.
+struct Situation {
+  std::string no_cards;
+  std::string uninformed;  // The API server or the kubelet has yet to tell what the node holds.
+  std::string wrong_unit;
+  std::string rival;  // Another plugin that serves our resource.
+  bool rival_is_aliyun = false;
+  bool kubelet_listens = false;
+};
+
+struct Role {
+  enum class Kind { kWaiting, kNoCards, kStandingBy, kServing };
+
+  Kind kind = Kind::kWaiting;
+  std::string reason;
+  // The inventory would overrule what the other plugin offers, and nobody would keep it true.
+  bool withdraw_inventory = false;
+
+  bool operator==(const Role&) const = default;
+};
+
+// A restarting kubelet removes every plugin's socket, so for a moment a rival seems to have gone.
+inline constexpr Duration kRivalGrace = std::chrono::seconds(3);
+
+// The kubelet gives a resource to whichever plugin registered last, so two must never both try.
+class Duty {
+ public:
+  Role decide(const Situation& situation, Instant now);
+
+ private:
+  Role beside_rival_;
+  std::optional<Instant> rival_seen_;
+};
+
+}  // namespace gpushare::agent

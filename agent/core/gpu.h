@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "common/units.h"
+
+namespace gpushare::agent {
+
+// A card as the driver describes it.
+struct Gpu {
+  int index = 0;
+  std::string uuid;
+  std::string model;
+  MiB total;
+  MiB kept_by_driver;        // Part of the total.
+  std::optional<int> minor;  // Of /dev/nvidia<minor>. It need not equal the index.
+  bool mig = false;
+  std::string fault;  // Empty while the card is healthy.
+
+  bool operator==(const Gpu&) const = default;
+};
+
+}  // namespace gpushare::agent

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "allocator/inventory.h"
+#include "kubeclient/api/node.h"
+#include "kubeclient/api/pod.h"
+
+// Strategic merge patches, all for the status subresource. It takes annotations too, and the right to
+// write it cannot change a spec.
+namespace gpushare::agent {
+
+// Nothing if the node already shows these cards and their count.
+std::optional<std::string> publishing_patch(const kube::Node& node, const std::vector<Card>& cards);
+
+// Nothing if the node has no inventory.
+std::optional<std::string> withdrawing_patch(const kube::Node& node);
+
+// It applies only to this version of the pod, so a copy that lands late cannot undo a later choice.
+std::string annotating_patch(const kube::Pod& pod, const kube::StringMap& annotations);
+
+}  // namespace gpushare::agent

@@ -1,0 +1,63 @@
+#include "agent/core/stock.h"
+
+#include <algorithm>
+
+#include "agent/core/tenants.h"
+#include "allocator/names.h"
+#include "common/text.h"
+
+namespace gpushare::agent {
+namespace {
+
+Card card_of(const Gpu& gpu, const Reserve& reserve) {
+  const MiB held_back = reserve.what_driver_keeps ? gpu.kept_by_driver : reserve.amount;
+  return {.index = gpu.index,
+          .uuid = gpu.uuid,
+          .model = gpu.model,
+          .memory = std::max(gpu.total - held_back, MiB(0)),
+          .healthy = gpu.fault.empty()};
+}
+
+// The driver gives a lost card's index to another, and an inventory must not have one twice.
+void add_under_free_index(std::vector<Card>& cards, Card card) {
+  while (std::ranges::find(cards, card.index, &Card::index) != cards.end()) ++card.index;
+  cards.push_back(std::move(card));
+}
+
+}  // namespace
+
+Result<Reserve> parse_reserve(std::string_view text) {
+  if (text == "driver") return Reserve{.what_driver_keeps = true};
+  const std::optional<std::int64_t> amount = parse_integer(text);
+  if (!amount || *amount < 0) return fail("write a whole number of MiB or \"driver\", not \"{}\"", text);
+  return Reserve{.amount = MiB(*amount)};
+}
+
+std::vector<Card> published_cards(const kube::Node& node) {
+  if (node.meta.annotations.get(names::kInventory).empty()) return {};
+  Result<Inventory> inventory = read_inventory(node);
+  return inventory ? std::move(inventory->cards) : std::vector<Card>{};
+}
+
+std::vector<Card> take_stock(const std::vector<Gpu>& gpus, const Reserve& reserve,
+                             const std::vector<Card>& published, const std::vector<kube::Pod>& pods) {
+  std::vector<Card> cards;
+  for (const bool healthy : {true, false}) {
+    for (const Gpu& gpu : gpus) {
+      if (!gpu.mig && gpu.fault.empty() == healthy) add_under_free_index(cards, card_of(gpu, reserve));
+    }
+  }
+
+  const Ledger before = book_pods(published, pods, [](const kube::Pod&) { return true; });
+  for (std::size_t slot = 0; slot < published.size(); ++slot) {
+    Card missing = published[slot];
+    if (before.booked(slot) > MiB(0) && std::ranges::find(cards, missing.uuid, &Card::uuid) == cards.end()) {
+      missing.healthy = missing.cordoned = false;
+      add_under_free_index(cards, std::move(missing));
+    }
+  }
+  std::ranges::sort(cards, {}, &Card::index);
+  return cards;
+}
+
+}  // namespace gpushare::agent

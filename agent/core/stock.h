@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "agent/core/gpu.h"
+#include "allocator/inventory.h"
+#include "common/result.h"
+#include "kubeclient/api/node.h"
+#include "kubeclient/api/pod.h"
+
+namespace gpushare::agent {
+
+// What is held back on each card.
+struct Reserve {
+  MiB amount;
+  bool what_driver_keeps = false;
+};
+
+// A number of MiB, or "driver".
+Result<Reserve> parse_reserve(std::string_view text);
+
+// The cards in the node's inventory annotation. None if it is missing or unreadable.
+std::vector<Card> published_cards(const kube::Node& node);
+
+// The cards to publish, by index. A `published` card that the driver no longer shows stays, as unhealthy,
+// while one of `pods` holds it: a share on an unknown card would count against all the others.
+std::vector<Card> take_stock(const std::vector<Gpu>& gpus, const Reserve& reserve,
+                             const std::vector<Card>& published, const std::vector<kube::Pod>& pods);
+
+}  // namespace gpushare::agent

@@ -1,0 +1,66 @@
+#include "agent/kubelet/pod_resources.h"
+
+#include <thread>
+
+#include "agent/kubelet/channel.h"
+#include "agent/kubelet/sockets.h"
+#include "allocator/names.h"
+#include "pod_resources.grpc.pb.h"
+
+namespace gpushare::agent {
+namespace {
+
+using Lister = v1::PodResourcesLister::Stub;
+
+constexpr std::chrono::seconds kQueryTimeout{2};
+// The kubelet takes 100 calls a second, from all its clients together.
+constexpr std::chrono::milliseconds kThrottledPause{5};
+
+template <typename Answer>
+Result<Answer> ask(grpc::Status (Lister::*method)(grpc::ClientContext*, const v1::Query&, Answer*)) {
+  Lister lister(dial(kPodResourcesSocket));
+  const auto deadline = std::chrono::system_clock::now() + kQueryTimeout;
+  while (true) {
+    grpc::ClientContext context;
+    context.set_deadline(deadline);
+    Answer answer;
+    const grpc::Status status = (lister.*method)(&context, {}, &answer);
+    if (status.ok()) return answer;
+    if (status.error_code() != grpc::StatusCode::RESOURCE_EXHAUSTED) {
+      return fail("the kubelet does not answer on {}: {}", kPodResourcesSocket, status.error_message());
+    }
+    std::this_thread::sleep_for(kThrottledPause);
+  }
+}
+
+std::vector<std::string> our_ids(const google::protobuf::RepeatedPtrField<v1::Devices>& all) {
+  std::vector<std::string> ids;
+  for (const v1::Devices& devices : all) {
+    if (devices.resource_name() != names::kGpuMemory) continue;
+    ids.insert(ids.end(), devices.ids().begin(), devices.ids().end());
+  }
+  return ids;
+}
+
+}  // namespace
+
+Result<Roster> read_roster() {
+  const Result<v1::PodList> list = ask(&Lister::List);
+  if (!list) return list.error();
+  Roster roster;
+  for (const v1::PodList::Pod& pod : list->pods()) {
+    ListedPod& listed = roster.emplace_back(ListedPod{.ns = pod.ns(), .name = pod.name()});
+    for (const v1::PodList::Container& container : pod.containers()) {
+      listed.containers.push_back({container.name(), our_ids(container.devices())});
+    }
+  }
+  return roster;
+}
+
+Result<bool> kubelet_has_devices() {
+  const Result<v1::Allocatable> allocatable = ask(&Lister::GetAllocatableResources);
+  if (!allocatable) return allocatable.error();
+  return !our_ids(allocatable->devices()).empty();
+}
+
+}  // namespace gpushare::agent

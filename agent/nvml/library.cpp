@@ -1,0 +1,46 @@
+#include "agent/nvml/library.h"
+
+#include <dlfcn.h>
+
+namespace gpushare::nvml {
+
+Result<Library> Library::load(const std::string& file) {
+  void* const handle = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (handle == nullptr) {
+    return fail(
+        "cannot load NVML ({}): the node needs NVIDIA's driver and container toolkit, and the agent's pod "
+        "needs NVIDIA's runtime, by default or by runtimeClassName",
+        dlerror());
+  }
+  Library library{.handle = {handle, dlclose}};
+
+  const char* missing = nullptr;
+  const auto find = [&]<typename Function>(Function*& function, const char* symbol) {
+    function = reinterpret_cast<Function*>(dlsym(handle, symbol));
+    return function != nullptr;
+  };
+  const auto need = [&](auto& function, const char* symbol) {
+    if (!find(function, symbol) && missing == nullptr) missing = symbol;
+  };
+  need(library.init, "nvmlInit_v2");
+  need(library.shutdown, "nvmlShutdown");
+  need(library.error_string, "nvmlErrorString");
+  need(library.count, "nvmlDeviceGetCount_v2");
+  need(library.device, "nvmlDeviceGetHandleByIndex_v2");
+  need(library.uuid, "nvmlDeviceGetUUID");
+  need(library.name, "nvmlDeviceGetName");
+  need(library.minor_number, "nvmlDeviceGetMinorNumber");
+  need(library.memory, "nvmlDeviceGetMemoryInfo");
+  need(library.mig_mode, "nvmlDeviceGetMigMode");
+  need(library.create_event_set, "nvmlEventSetCreate");
+  need(library.register_events, "nvmlDeviceRegisterEvents");
+  need(library.wait_for_event, "nvmlEventSetWait_v2");
+  need(library.free_event_set, "nvmlEventSetFree");
+  find(library.memory_v2, "nvmlDeviceGetMemoryInfo_v2");
+
+  if (missing != nullptr)
+    return fail("{} has no {}: it is not NVML, or its driver is too old", file, missing);
+  return library;
+}
+
+}  // namespace gpushare::nvml

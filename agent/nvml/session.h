@@ -1,0 +1,51 @@
+#pragma once
+
+#include <chrono>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "agent/core/gpu.h"
+#include "agent/core/health.h"
+#include "agent/nvml/library.h"
+
+namespace gpushare::nvml {
+
+struct Survey {
+  std::vector<agent::Gpu> gpus;  // Those that answer.
+  std::string trouble;           // Why some or all do not.
+
+  bool operator==(const Survey&) const = default;
+};
+
+// NVML, from its initialisation to its shutdown. Use it on one thread.
+class Session {
+ public:
+  static Result<std::unique_ptr<Session>> open(const std::string& file);
+
+  explicit Session(Library initialised) : nvml_(std::move(initialised)) {}
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+  ~Session();
+
+  // Reads every card, and from then on listens for its errors.
+  Survey survey();
+
+  // Nothing if none was raised within `patience`.
+  Result<std::optional<agent::Xid>> next_xid(std::chrono::milliseconds patience);
+
+ private:
+  Result<> check(Code code, std::string_view action) const;
+  Result<agent::Gpu> read_gpu(unsigned index);
+  Result<> read_memory(Device* device, agent::Gpu& gpu) const;
+  Result<> listen_to(Device* device, const std::string& uuid);
+
+  Library nvml_;
+  EventSet* events_ = nullptr;
+  std::map<Device*, std::string> uuids_;  // A lost card no longer tells its own.
+  bool hears_any_ = false;
+};
+
+}  // namespace gpushare::nvml
