@@ -13,6 +13,7 @@ from devcluster.pods import cards_of, node_of, scheduled_condition
 from devcluster.recount import recount
 from devcluster.scheduler import Scheduler
 from devcluster.waiting import wait_for
+from leftovers import remove_leftovers
 
 
 class Cluster:
@@ -115,6 +116,7 @@ class Cluster:
         statuses = [each.terminate() for each in self._schedulers]
         for collection in ("/api/v1/namespaces/default/pods", NODES):
             self.api.delete_all(collection)
+        remove_leftovers(self.api)
         for each in self._schedulers:
             print(each.log())
             assert self.token not in each.log()
