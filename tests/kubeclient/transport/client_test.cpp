@@ -175,7 +175,7 @@ TEST_F(ClientTest, AProxysRefusalIsNotTheServers) {
 TEST_F(ClientTest, APathThatIsNoUrlFailsAloneAndUnsent) {
   serve({answer(201), answer(201)});
   EXPECT_TRUE(call(post("/a")).ok());
-  EXPECT_EQ(call(post('/' + std::string(9'000'000, 'a'))).outcome, Outcome::NotSent);
+  EXPECT_EQ(call(post('/' + std::string(8'100'000, 'a'))).outcome, Outcome::NotSent);
   EXPECT_EQ(call(post("/a HTTP/1.1\r\nX: y")).outcome, Outcome::NotSent);
   EXPECT_TRUE(call(post("/b")).ok());
   EXPECT_THAT(server->request_lines(), ElementsAre("POST /a", "POST /b"));

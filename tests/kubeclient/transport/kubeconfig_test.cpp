@@ -62,8 +62,8 @@ TEST_F(KubeconfigTest, ReadsTheSameHoweverItWasSaved) {
   const std::string forms[] = {
       std::string(kPlainKubeconfig), "\xef\xbb\xbf---\r\n" + std::string(kPlainKubeconfig),
       as_powershell_saves(kPlainKubeconfig),
-      "{\n\t\"current-context\": \"x\",\n\t\"contexts\": [{\"name\": \"x\", \"context\": "
-      R"({"cluster": "c", "user": "u", "namespace": "team"}}], "users": [{"name":"u","user":{"token":"hunter2"}}],
+      std::string("{\n\t") + R"("current-context": "x", "contexts": [{"name": "x", "context":
+          {"cluster": "c", "user": "u", "namespace": "team"}}], "users": [{"name":"u","user":{"token":"hunter2"}}],
           "clusters": [{"name": "c", "cluster": {"server": "https:\/\/api.test:6443", "insecure-skip-tls-verify": true}}]})",
       R"(# Comments, nulls, anchors, merges and a quoted boolean.
 preferences: ~
