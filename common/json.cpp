@@ -5,7 +5,33 @@
 
 #include <array>
 
+#include "common/text.h"
+
 namespace gpushare::json {
+
+// Reads numbers itself, and only whole ones. RapidJSON 1.1's conversion of the others reads out of bounds
+// on an exponent such as that of 0.00000000001e-2147483639, which any user can put in an annotation.
+struct Tree : rapidjson::Document {
+  explicit Tree(rapidjson::MemoryPoolAllocator<>& pool) : rapidjson::Document(&pool) {}
+
+  bool RawNumber(const char* digits, rapidjson::SizeType length, bool /*copy*/) {
+    const std::optional<std::int64_t> whole = parse_integer({digits, length});
+    return whole ? Int64(*whole) : Double(0);
+  }
+
+  rapidjson::ParseResult parse_in_place(std::string& text) {
+    constexpr unsigned kFlags =
+        rapidjson::kParseInsituFlag | rapidjson::kParseIterativeFlag | rapidjson::kParseNumbersAsStringsFlag;
+    rapidjson::InsituStringStream input(text.data());
+    rapidjson::ParseResult result;
+    const auto read = [&](rapidjson::Document& /*self*/) {
+      result = rapidjson::Reader().Parse<kFlags>(input, *this);
+      return !result.IsError();
+    };
+    Populate(read);
+    return result;
+  }
+};
 
 View::View(const rapidjson::Value& value) : value_(value.IsNull() ? nullptr : &value) {}
 
@@ -53,7 +79,7 @@ struct Parser::Storage {
   // Room for the tree of an ordinary pod or node, so that most parses allocate none.
   alignas(std::max_align_t) std::array<char, 32768> first_block;
   rapidjson::MemoryPoolAllocator<> pool;
-  rapidjson::Document document{&pool};
+  Tree tree{pool};
   std::string text;
 };
 
@@ -65,16 +91,13 @@ Result<View> Parser::parse(std::string_view text) {
   if (const std::size_t at = text.find('\0'); at != std::string_view::npos) {
     return fail("invalid JSON at byte {}: A NUL character.", at);
   }
-  rapidjson::Document& document = storage_->document;
-  document.SetNull();
+  storage_->tree.SetNull();
   storage_->pool.Clear();
   storage_->text = text;
-  document.ParseInsitu<rapidjson::kParseIterativeFlag>(storage_->text.data());
-  if (document.HasParseError()) {
-    return fail("invalid JSON at byte {}: {}", document.GetErrorOffset(),
-                rapidjson::GetParseError_En(document.GetParseError()));
+  if (const rapidjson::ParseResult result = storage_->tree.parse_in_place(storage_->text); result.IsError()) {
+    return fail("invalid JSON at byte {}: {}", result.Offset(), rapidjson::GetParseError_En(result.Code()));
   }
-  return View(document);
+  return View(storage_->tree);
 }
 
 }  // namespace gpushare::json
