@@ -37,7 +37,10 @@ chrono::microseconds take_fraction(std::string_view& text) {
 std::optional<chrono::minutes> parse_offset(std::string_view text) {
   if (text == "Z") return chrono::minutes(0);
   if (text.size() != 6 || !(has_shape(text, "+00:00") || has_shape(text, "-00:00"))) return std::nullopt;
-  const chrono::minutes offset(digits_at(text, 1, 2) * 60 + digits_at(text, 4, 2));
+  const int hour = digits_at(text, 1, 2);
+  const int minute = digits_at(text, 4, 2);
+  if (hour > 23 || minute > 59) return std::nullopt;
+  const chrono::minutes offset(hour * 60 + minute);
   return text[0] == '-' ? -offset : offset;
 }
 
