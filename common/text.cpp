@@ -27,7 +27,10 @@ Result<std::string> utf16_to_utf8(std::string_view bytes) {
       return fail("the text is not valid UTF-16");
     }
   }
-  if (memory.Tell() != bytes.size()) return fail("this is not text: it holds a NUL character");
+  // The stream reads one character ahead, so a NUL in the last place looks like the end.
+  if (memory.Tell() != bytes.size() || bytes.ends_with(std::string_view("\0\0", 2))) {
+    return fail("this is not text: it holds a NUL character");
+  }
   return std::string(output.GetString(), output.GetSize());
 }
 
