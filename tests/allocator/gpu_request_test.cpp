@@ -1,0 +1,62 @@
+#include "allocator/gpu_request.h"
+
+#include <gtest/gtest.h>
+
+#include "allocator/demand.h"
+#include "tests/support/objects.h"
+
+namespace gpushare {
+namespace {
+
+using test::pod;
+using test::PodBuilder;
+
+PodBuilder asking_for(const char* quantity) { return pod().requests("aliyun.com/gpu-mem", quantity); }
+
+TEST(GpuRequest, IsReadFromAnyPodEvenAFlawedOne) {
+  const auto over = [](const char* cards) { return pod().share(8).label("aliyun.com/gpu-count", cards); };
+  const struct {
+    const char* name;
+    PodBuilder pod;
+    std::optional<GpuRequest> want;
+  } cases[] = {
+      {"none", pod().cpu("1"), std::nullopt},
+      {"zero", pod().share(0), std::nullopt},
+      {"a share", pod().share(3), GpuRequest{1, MiB(3072)}},
+      {"as the server spells 8000", asking_for("8k"), GpuRequest{1, kGiB * 8000}},
+      {"too large to wrap round", asking_for("16Ei"), GpuRequest{1, MiB(kMaxAmount)}},
+      {"over two cards", over("2"), GpuRequest{2, MiB(4096)}},
+      {"a count that does not divide", over("3"), GpuRequest{1, MiB(8192)}},
+      {"a count of zero", over("0"), GpuRequest{1, MiB(8192)}},
+      {"whole cards", pod().requests("nvidia.com/gpu", "2"), GpuRequest{.cards = 2, .exclusive = true}},
+  };
+  for (const auto& [name, given, want] : cases) EXPECT_TRUE(demand_of(*given.build()).gpu == want) << name;
+}
+
+TEST(GpuRequest, AFlawIsNamedWithItsCure) {
+  const char* const devices = R"([{"name": "NVIDIA_VISIBLE_DEVICES", "value": "all"}])";
+  const std::pair<PodBuilder, const char*> cases[] = {
+      {pod().share(4), "valid"},
+      {asking_for("81920"), "valid"},
+      {pod().share(4).label("aliyun.com/gpu-count", "1"), "valid"},
+      {pod().spec("containers/0/env", devices), "valid"},
+      {asking_for("4Gi"), R"(not bytes: write 4 in container "main")"},
+      {asking_for("16Gi"), "write 16 in"},
+      {asking_for("10G"), "write 10 in"},
+      {asking_for("1500Mi"), "write 2 in"},
+      {asking_for("9Ei"), "write a number such as 4 in"},
+      {pod().share(1).init(R"({"aliyun.com/gpu-mem": "4Gi"})"), R"(write 4 in container "extra")"},
+      {pod().share(4).spec("containers/0/env", devices), R"(container "main" sets NVIDIA_VISIBLE_DEVICES)"},
+      {pod().share(4).requests("nvidia.com/gpu", "1"), "both aliyun.com/gpu-mem and nvidia.com/gpu"},
+      {pod().share(4).label("aliyun.com/gpu-count", "two"), "the label aliyun.com/gpu-count"},
+  };
+  for (const auto& [builder, want] : cases) {
+    const kube::Ref<kube::Pod> given = builder.build();
+    const Result<> valid = validate_gpu_request(*given, demand_of(*given).resources);
+    const std::string verdict = valid ? "valid" : valid.error().message;
+    EXPECT_NE(verdict.find(want), std::string::npos) << verdict << "\nlacks: " << want;
+  }
+}
+
+}  // namespace
+}  // namespace gpushare

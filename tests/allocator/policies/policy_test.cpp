@@ -1,0 +1,93 @@
+#include "allocator/policies/policy.h"
+
+#include <gtest/gtest.h>
+
+#include "tests/support/dice.h"
+
+namespace gpushare {
+namespace {
+
+struct CardUse {
+  int used;
+  int size;
+};
+
+NodeRoom room_with(const std::vector<CardUse>& cards, int cores_used = 0) {
+  Inventory inventory;
+  for (const CardUse& card : cards) {
+    inventory.cards.push_back(
+        {.index = static_cast<int>(inventory.cards.size()), .memory = kGiB * card.size});
+  }
+  NodeRoom room{.cards = Ledger(inventory)};
+  for (const Card& card : inventory.cards)
+    room.cards.book({1, kGiB * cards[card.index].used}, {{card.index}});
+  room.allocatable.set("cpu", 8000);
+  room.requested.set("cpu", std::int64_t{1000} * cores_used);
+  return room;
+}
+
+int card_chosen(std::string_view policy, const NodeRoom& room, int gibibytes) {
+  return (*make_policy(policy))->choose_cards(room.cards, {1, kGiB * gibibytes}).at(0).index;
+}
+
+TEST(Policy, ChoosesTheCard) {
+  const struct {
+    const char* name;
+    std::vector<CardUse> cards;
+    int binpack;
+    int spread;
+  } cases[] = {
+      {"a tie goes to the lowest index", {{0, 16}, {0, 16}}, 0, 0},
+      {"fullest or emptiest", {{4, 16}, {12, 16}, {0, 16}}, 1, 2},
+      {"a card without room is passed over", {{13, 16}, {0, 3}, {8, 16}}, 2, 2},
+      {"an empty small card is a tight fit", {{20, 44}, {0, 14}}, 1, 1},
+  };
+  for (const auto& [name, cards, binpack, spread] : cases) {
+    EXPECT_EQ(card_chosen("binpack", room_with(cards), 4), binpack) << name;
+    EXPECT_EQ(card_chosen("spread", room_with(cards), 4), spread) << name;
+  }
+}
+
+TEST(Policy, BinpackAndSpreadRankNodesInOppositeOrders) {
+  const Demand share{.gpu = GpuRequest{1, kGiB * 4}};
+  const struct {
+    const char* name;
+    Demand demand;
+    NodeRoom fuller;
+    NodeRoom emptier;
+  } cases[] = {
+      {"by the card", share, room_with({{10, 16}}), room_with({{2, 16}}, 7)},
+      {"then by the other cards", share, room_with({{8, 16}, {16, 16}}), room_with({{8, 16}, {13, 16}}, 7)},
+      {"then by the host", share, room_with({{8, 16}}, 4), room_with({{8, 16}}, 1)},
+      {"without a share", {}, room_with({}, 4), room_with({}, 1)},
+  };
+  const auto binpack = *make_policy("binpack");
+  const auto spread = *make_policy("spread");
+  for (const auto& [name, demand, fuller, emptier] : cases) {
+    EXPECT_LT(binpack->node_cost(fuller, demand), binpack->node_cost(emptier, demand)) << name;
+    EXPECT_GT(spread->node_cost(fuller, demand), spread->node_cost(emptier, demand)) << name;
+  }
+}
+
+TEST(Policy, AlwaysFindsTheRoomThatThereIsAndNoMore) {
+  test::Dice dice(1);
+  for (int round = 0; round < 300; ++round) {
+    const std::string policy = policy_names()[round % policy_names().size()];
+    std::vector<CardUse> cards(dice.between(1, 4));
+    for (CardUse& card : cards) card = {0, dice.between(1, 24)};
+    for (int step = 0; step < 12; ++step) {
+      const int share = dice.between(1, 8);
+      if (std::ranges::none_of(cards, [&](CardUse card) { return card.used + share <= card.size; })) continue;
+      CardUse& chosen = cards.at(card_chosen(policy, room_with(cards), share));
+      ASSERT_LE(chosen.used += share, chosen.size) << policy << " in round " << round;
+    }
+  }
+}
+
+TEST(Policy, AnUnknownNameListsTheKnownOnes) {
+  EXPECT_EQ(make_policy("best").error().message,
+            R"(there is no policy "best": choose one of binpack, spread)");
+}
+
+}  // namespace
+}  // namespace gpushare

@@ -1,0 +1,51 @@
+#include "kubeclient/api/writes.h"
+
+#include <gtest/gtest.h>
+
+#include "tests/support/objects.h"
+
+namespace gpushare::kube {
+namespace {
+
+constexpr WallTime kWrittenAt{std::chrono::microseconds(1'767'225'600'000'120)};
+
+TEST(Writes, ABindingCarriesTheUidAndTheAnnotations) {
+  EXPECT_EQ(binding_body(test::pod("web").build()->meta, "n1", {{"record", R"({"a":1})"}}),
+            R"({"apiVersion":"v1","kind":"Binding","metadata":{"namespace":"default","name":"web",)"
+            R"("uid":"uid-web","annotations":{"record":"{\"a\":1}"}},"target":{"kind":"Node","name":"n1"}})");
+}
+
+TEST(Writes, AConditionAppliesToOneVersionOfThePodAndKeepsItsTransitionTime) {
+  const test::PodBuilder fresh = test::pod().version(7);
+  const test::PodBuilder waiting =
+      fresh.with("/status/conditions/-", R"({"type": "PodScheduled", "status": "False"})");
+  for (const auto& [given, transition] : {std::pair(fresh, "2026-01-01T00:00:00Z"), std::pair(waiting, "")}) {
+    json::Parser parser;
+    const json::View patch =
+        *parser.parse(not_scheduled_patch(*given.build(), {"Unschedulable", "no \"room\""}, kWrittenAt));
+    const json::View condition = *patch["status"]["conditions"].items().begin();
+    EXPECT_EQ(patch["metadata"]["resourceVersion"].text(), "7");
+    EXPECT_EQ(fmt::format("{}={} {}: {}", condition["type"].text(), condition["status"].text(),
+                          condition["reason"].text(), condition["message"].text()),
+              "PodScheduled=False Unschedulable: no \"room\"");
+    EXPECT_EQ(condition["lastTransitionTime"].text(), transition);
+  }
+}
+
+TEST(Writes, AnEventKeepsWithinTheServersLimits) {
+  const Event event{.regarding = {"Node", "", std::string(49, 'n') + ".example.com", "u"},
+                    .type = Event::Type::kWarning,
+                    .note = std::string(2000, 'x')};
+  json::Parser parser;
+  const json::View body = *parser.parse(event_body(event, std::string(200, 'i'), kWrittenAt));
+  EXPECT_EQ(body["metadata"]["namespace"].text(), "default");
+  EXPECT_EQ(body["metadata"]["generateName"].text(), std::string(49, 'n') + "-");
+  EXPECT_EQ(body["eventTime"].text(), "2026-01-01T00:00:00.000120Z");
+  EXPECT_EQ(body["type"].text(), "Warning");
+  EXPECT_EQ(body["regarding"]["uid"].text(), "u");
+  EXPECT_EQ(body["note"].text(), std::string(1020, 'x') + " ...");
+  EXPECT_EQ(body["reportingInstance"].text().size(), 128U);
+}
+
+}  // namespace
+}  // namespace gpushare::kube

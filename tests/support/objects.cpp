@@ -1,0 +1,83 @@
+#include "tests/support/objects.h"
+
+namespace gpushare::test {
+namespace {
+
+std::string container_json(std::string_view requests, std::string_view restart_policy = "null") {
+  return fmt::format(R"({{"name": "extra", "restartPolicy": {}, "resources": {{"requests": {}}}}})",
+                     restart_policy, requests);
+}
+
+}  // namespace
+
+PodBuilder PodBuilder::requests(std::string_view resource, std::string_view quantity) const {
+  return with_entry("/spec/containers/0/resources/requests", resource, quantity);
+}
+
+PodBuilder PodBuilder::app(std::string_view requests) const {
+  return spec("containers/-", container_json(requests));
+}
+
+PodBuilder PodBuilder::init(std::string_view requests) const {
+  return spec("initContainers/-", container_json(requests));
+}
+
+PodBuilder PodBuilder::sidecar(std::string_view requests) const {
+  return spec("initContainers/-", container_json(requests, R"("Always")"));
+}
+
+PodBuilder PodBuilder::on(std::string_view node, int card) const {
+  return on(node).annotation("ALIYUN_COM_GPU_MEM_IDX", std::to_string(card));
+}
+
+NodeBuilder NodeBuilder::offers(std::string_view resource, std::string_view quantity) const {
+  return with_entry("/status/capacity", resource, quantity).allocatable(resource, quantity);
+}
+
+NodeBuilder NodeBuilder::allocatable(std::string_view resource, std::string_view quantity) const {
+  return with_entry("/status/allocatable", resource, quantity);
+}
+
+NodeBuilder NodeBuilder::cards(int count, int units_each) const {
+  return offers("aliyun.com/gpu-count", std::to_string(count))
+      .offers("aliyun.com/gpu-mem", std::to_string(count * units_each));
+}
+
+NodeBuilder NodeBuilder::inventory(const std::vector<int>& gibibytes) const {
+  std::vector<json::Text> gpus;
+  int total = 0;
+  for (const int size : gibibytes) {
+    const int index = static_cast<int>(gpus.size());
+    gpus.push_back(json::object({{"index", index},
+                                 {"uuid", fmt::format("GPU-{}", index)},
+                                 {"memoryMiB", size * 1024},
+                                 {"healthy", true}}));
+    total += size;
+  }
+  return offers("aliyun.com/gpu-count", std::to_string(gpus.size()))
+      .offers("aliyun.com/gpu-mem", std::to_string(total))
+      .annotation("gpushare.dev/inventory",
+                  json::object({{"version", 1}, {"gpus", json::array(gpus)}}).str());
+}
+
+NodeBuilder NodeBuilder::taint(std::string_view key, std::string_view value, std::string_view effect) const {
+  return spec("taints/-", json::object({{"key", key}, {"value", value}, {"effect", effect}}).str());
+}
+
+PodBuilder pod(const std::string& name) {
+  return PodBuilder(name)
+      .in("default")
+      .created("2026-01-01T00:00:00Z")
+      .scheduler("gpushare-scheduler")
+      .spec("containers", R"([{"name": "main"}])");
+}
+
+NodeBuilder node(const std::string& name) {
+  return NodeBuilder(name)
+      .label("kubernetes.io/hostname", name)
+      .offers("cpu", "8")
+      .offers("memory", "32Gi")
+      .offers("pods", "110");
+}
+
+}  // namespace gpushare::test

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tests/support/manifest.h"
+
+// Builders of pods and nodes. Names are spelled out here, not taken from the product: they are its contract.
+namespace gpushare::test {
+
+class PodBuilder : public Builder<PodBuilder> {
+ public:
+  explicit PodBuilder(const std::string& name) : Builder(kube::Kind::kPod, name) {}
+
+  // Of the first app container.
+  PodBuilder requests(std::string_view resource, std::string_view quantity) const;
+  PodBuilder cpu(std::string_view quantity) const { return requests("cpu", quantity); }
+  PodBuilder share(int units) const { return requests("aliyun.com/gpu-mem", std::to_string(units)); }
+
+  // Each adds a container with these requests, given as JSON.
+  PodBuilder app(std::string_view requests) const;
+  PodBuilder init(std::string_view requests) const;
+  PodBuilder sidecar(std::string_view requests) const;
+
+  PodBuilder priority(int priority) const { return spec("priority", std::to_string(priority)); }
+  PodBuilder scheduler(std::string_view name) const { return with_text("/spec/schedulerName", name); }
+  PodBuilder created(std::string_view time) const { return with_text("/metadata/creationTimestamp", time); }
+  PodBuilder phase(std::string_view phase) const { return with_text("/status/phase", phase); }
+  PodBuilder on(std::string_view node) const { return with_text("/spec/nodeName", node); }
+  // As Aliyun's extender records it.
+  PodBuilder on(std::string_view node, int card) const;
+
+  kube::Ref<kube::Pod> build() const { return std::get<kube::Ref<kube::Pod>>(kube::Object(*this)); }
+};
+
+class NodeBuilder : public Builder<NodeBuilder> {
+ public:
+  explicit NodeBuilder(const std::string& name) : Builder(kube::Kind::kNode, name) {}
+
+  // As both capacity and allocatable.
+  NodeBuilder offers(std::string_view resource, std::string_view quantity) const;
+  NodeBuilder allocatable(std::string_view resource, std::string_view quantity) const;
+  // As Aliyun's device plugin offers them.
+  NodeBuilder cards(int count, int units_each) const;
+  // As our agent offers them, with the UUIDs GPU-0, GPU-1 and so on.
+  NodeBuilder inventory(const std::vector<int>& gibibytes) const;
+  NodeBuilder taint(std::string_view key, std::string_view value, std::string_view effect) const;
+  NodeBuilder zone(std::string_view zone) const { return label("topology.kubernetes.io/zone", zone); }
+  NodeBuilder cordoned() const { return spec("unschedulable", "true"); }
+
+  kube::Ref<kube::Node> build() const { return std::get<kube::Ref<kube::Node>>(kube::Object(*this)); }
+};
+
+// Pending in "default", for our scheduler, with one container that asks for nothing.
+PodBuilder pod(const std::string& name = "pod");
+// With 8 cores, 32 GiB, room for 110 pods and no GPU.
+NodeBuilder node(const std::string& name = "node");
+
+}  // namespace gpushare::test
