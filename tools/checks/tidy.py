@@ -14,12 +14,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 # clang 14 cannot parse newer releases of libstdc++, such as Ubuntu 24.04's default one.
-COMPILER_FLAGS = [
+LIBRARY_FLAGS = [
     "-nostdinc++",
     "-isystem/usr/include/c++/12",
     f"-isystem/usr/include/{sysconfig.get_config_var('MULTIARCH')}/c++/12",
     "-isystem/usr/include/c++/12/backward",
 ]
+# The analyzer's default of 225,000 steps a function goes mostly on paths through the libraries.
+ANALYZER_FLAGS = ["-Xclang", "-analyzer-config", "-Xclang", "max-nodes=20000"]
 
 
 @dataclass(frozen=True)
@@ -81,7 +83,7 @@ def main() -> None:
     units.sort(key=lambda unit: -sum(source.stat().st_size for source in unit.sources))
     options = ["--quiet", f"-p={arguments.folder}", "--config-file=.clang-tidy",
                f"--header-filter={header_filter(arguments.sources)}",
-               *(f"--extra-arg={flag}" for flag in COMPILER_FLAGS)]
+               *(f"--extra-arg={flag}" for flag in LIBRARY_FLAGS + ANALYZER_FLAGS)]
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         results = list(pool.map(lambda unit: passes(unit, options), units))
     sys.exit(0 if all(results) else 1)
