@@ -2,8 +2,11 @@
 
 #include <arpa/inet.h>
 #include <civetweb.h>
+#include <unistd.h>
 
 #include <array>
+#include <future>
+#include <tuple>
 
 #include "common/text.h"
 
@@ -16,6 +19,17 @@ thread_local std::string first_complaint;
 int note_complaint(const mg_connection* /*connection*/, const char* message) {
   if (first_complaint.empty()) first_complaint = message;
   return 1;
+}
+
+void knock(const ListenAddress& address) {
+  sockaddr_in target{};
+  target.sin_family = AF_INET;
+  target.sin_port = htons(static_cast<std::uint16_t>(address.port));
+  inet_pton(AF_INET, address.host == "0.0.0.0" ? "127.0.0.1" : address.host.c_str(), &target.sin_addr);
+  const int socket = ::socket(AF_INET, SOCK_STREAM, 0);
+  if (socket < 0) return;
+  std::ignore = connect(socket, reinterpret_cast<const sockaddr*>(&target), sizeof target);
+  close(socket);
 }
 
 }  // namespace
@@ -36,7 +50,7 @@ Result<ListenAddress> parse_listen_address(std::string_view text) {
 }
 
 Result<std::unique_ptr<HttpServer>> HttpServer::start(const ListenAddress& address, Routes routes) {
-  auto server = std::make_unique<HttpServer>(std::move(routes));
+  auto server = std::make_unique<HttpServer>(address.host, std::move(routes));
   const std::string endpoint = fmt::format("{}:{}", address.host, address.port);
   // A connection holds a thread, so none is kept alive and a slow client is soon dropped.
   std::array<const char*, 7> options = {"listening_ports",    endpoint.c_str(), "num_threads", "8",
@@ -52,7 +66,11 @@ Result<std::unique_ptr<HttpServer>> HttpServer::start(const ListenAddress& addre
 }
 
 HttpServer::~HttpServer() {
-  if (context_ != nullptr) mg_stop(context_);
+  if (context_ == nullptr) return;
+  // CivetWeb looks at its stop flag only every two seconds, or when a connection arrives.
+  const ListenAddress own{host_, port()};
+  const std::future<void> stopped = std::async(std::launch::async, mg_stop, context_);
+  while (stopped.wait_for(std::chrono::milliseconds(10)) != std::future_status::ready) knock(own);
 }
 
 int HttpServer::port() const {

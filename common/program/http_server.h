@@ -36,7 +36,7 @@ class HttpServer {
 
   static Result<std::unique_ptr<HttpServer>> start(const ListenAddress& address, Routes routes);
 
-  explicit HttpServer(Routes routes) : routes_(std::move(routes)) {}
+  HttpServer(std::string host, Routes routes) : host_(std::move(host)), routes_(std::move(routes)) {}
   HttpServer(const HttpServer&) = delete;
   HttpServer& operator=(const HttpServer&) = delete;
   ~HttpServer();
@@ -47,6 +47,7 @@ class HttpServer {
   static int serve(mg_connection* connection);
   HttpReply route(std::string_view method, std::string_view path) const;
 
+  std::string host_;
   Routes routes_;
   mg_context* context_ = nullptr;
 };
