@@ -20,6 +20,8 @@ add_subdirectory(scheduler/app)
 add_subdirectory(agent)
 # Demos use it too, so it does not wait for GPUSHARE_TESTS.
 add_subdirectory(tests/agent/fake_nvml)
+# The cluster tests run it from beside the programs.
+add_subdirectory(tests/differential)
 
 if(GPUSHARE_TESTS)
   enable_testing()

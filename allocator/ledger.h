@@ -26,6 +26,7 @@ class Ledger {
   const Inventory& inventory() const { return *inventory_; }
   const std::vector<Card>& cards() const { return inventory_->cards; }
   std::optional<std::size_t> slot_of(const CardId& card) const;
+  CardId id_of(std::size_t slot) const { return {cards()[slot].index, cards()[slot].uuid}; }
 
   // Known to be on this card. More than its memory means that it is overfilled.
   MiB booked(std::size_t slot) const { return booked_[slot]; }

@@ -23,11 +23,30 @@ rules:
   - apiGroups: [""]
     resources: [nodes, pods]
     verbs: [list, watch]
+  # For the namespace selectors of pod affinity, and to know where a pod's volumes can be.
+  - apiGroups: [""]
+    resources: [namespaces, persistentvolumeclaims, persistentvolumes]
+    verbs: [list, watch]
+  - apiGroups: [storage.k8s.io]
+    resources: [csidrivers, csinodes, csistoragecapacities, storageclasses, volumeattachments]
+    verbs: [list, watch]
+  # To choose the node or the volume of a WaitForFirstConsumer claim.
+  - apiGroups: [""]
+    resources: [persistentvolumeclaims, persistentvolumes]
+    verbs: [patch]
+  # To choose the least harmful victims.
+  - apiGroups: [policy]
+    resources: [poddisruptionbudgets]
+    verbs: [list, watch]
+  # To preempt them.
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [delete]
   # To place a pod. The Binding carries the card, so no right to edit pods is needed.
   - apiGroups: [""]
     resources: [pods/binding]
     verbs: [create]
-  # To say why a pod waits.
+  # To say why a pod waits, or is preempted.
   - apiGroups: [""]
     resources: [pods/status]
     verbs: [patch]
@@ -94,6 +113,7 @@ spec:
             - "--scheduler-name=aliyun"
             - "--scheduler-name=ack-co-scheduler"
             - "--policy=binpack"
+            - "--preemption=on"
             - "--log-level=info"
             - "--log-format=text"
           ports:

@@ -19,7 +19,7 @@ Cost Binpack::node_cost(const NodeRoom& node, const Demand& demand) const {
 }
 
 Allocation Binpack::choose_cards(const Ledger& cards, const GpuRequest& share) const {
-  return one_card(cards, tightest_slot(cards, share.per_card));
+  return {cards.id_of(tightest_slot(cards, share.per_card))};
 }
 
 }  // namespace gpushare

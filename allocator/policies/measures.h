@@ -19,10 +19,6 @@ std::size_t cheapest_slot(const Ledger& cards, MiB share, const SlotCost& cost) 
   return *best;
 }
 
-inline Allocation one_card(const Ledger& cards, std::size_t slot) {
-  return {{cards.cards()[slot].index, cards.cards()[slot].uuid}};
-}
-
 // How full a node is, from 0 to 1, by its shares and by its CPU and memory.
 inline double share_load(const NodeRoom& node) {
   return fraction(node.cards.total_shared(), node.cards.total_memory());

@@ -23,7 +23,7 @@ Cost Spread::node_cost(const NodeRoom& node, const Demand& demand) const {
 }
 
 Allocation Spread::choose_cards(const Ledger& cards, const GpuRequest& share) const {
-  return one_card(cards, emptiest_slot(cards, share.per_card));
+  return {cards.id_of(emptiest_slot(cards, share.per_card))};
 }
 
 }  // namespace gpushare

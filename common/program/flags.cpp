@@ -34,7 +34,8 @@ void Flags::text(const char* name, const char* placeholder, std::string& value, 
 
 void Flags::repeatable(const char* name, const char* placeholder, std::vector<std::string>& values,
                        const std::string& help) {
-  auto* flag = po::value(&values)->value_name(placeholder)->default_value(values, join(values, ", "));
+  auto* flag = po::value(&values)->value_name(placeholder);
+  if (!values.empty()) flag->default_value(values, join(values, ", "));
   description_->options.add_options()(name, flag, help.c_str());
 }
 

@@ -30,15 +30,13 @@ struct PodAffinityTerm {
   std::optional<LabelSelector> namespace_selector;
   std::string topology_key;
 
-  bool operator==(const PodAffinityTerm&) const = default;
+  auto operator<=>(const PodAffinityTerm&) const = default;
 };
 
 // Either affinity or anti-affinity.
 struct PodAffinity {
   std::vector<PodAffinityTerm> required;
   std::vector<Weighted<PodAffinityTerm>> preferred;
-
-  bool empty() const { return required.empty() && preferred.empty(); }
 
   bool operator==(const PodAffinity&) const = default;
 };

@@ -4,8 +4,11 @@
 #include <vector>
 
 #include "common/json.h"
+#include "kubeclient/api/disruption_budget.h"
+#include "kubeclient/api/namespace.h"
 #include "kubeclient/api/node.h"
 #include "kubeclient/api/pod.h"
+#include "kubeclient/api/storage.h"
 
 namespace gpushare::kube {
 
@@ -20,5 +23,14 @@ struct Interest {
 // cannot be read errs towards full: it is endless in a request and nothing in an offer.
 Pod decode_pod(json::View pod, const Interest& interest);
 Node decode_node(json::View node, const Interest& interest);
+Namespace decode_namespace(json::View ns, const Interest& interest);
+DisruptionBudget decode_disruption_budget(json::View budget, const Interest& interest);
+Claim decode_claim(json::View claim, const Interest& interest);
+Volume decode_volume(json::View volume, const Interest& interest);
+StorageClass decode_storage_class(json::View storage_class, const Interest& interest);
+CsiNode decode_csi_node(json::View node, const Interest& interest);
+CsiDriver decode_csi_driver(json::View driver, const Interest& interest);
+StorageCapacity decode_storage_capacity(json::View capacity, const Interest& interest);
+VolumeAttachment decode_volume_attachment(json::View attachment, const Interest& interest);
 
 }  // namespace gpushare::kube

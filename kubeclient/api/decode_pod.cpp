@@ -1,8 +1,8 @@
 #include <algorithm>
-#include <array>
 
 #include "kubeclient/api/decode.h"
 #include "kubeclient/api/decode_affinity.h"
+#include "kubeclient/api/decode_disk.h"
 #include "kubeclient/api/decode_parts.h"
 
 namespace gpushare::kube {
@@ -44,17 +44,15 @@ void add_container(PodSpec& spec, json::View container, Container::Role role, js
   }
 }
 
-std::vector<Volume> decode_volumes(json::View volumes) {
-  static constexpr std::array<std::string_view, 10> kTiedToNodes = {
-      "persistentVolumeClaim", "ephemeral", "awsElasticBlockStore", "azureDisk", "cinder",
-      "gcePersistentDisk",     "iscsi",     "portworxVolume",       "rbd",       "vsphereVolume"};
-  std::vector<Volume> decoded;
-  for (const json::View volume : volumes.items()) {
-    for (const std::string_view source : kTiedToNodes) {
-      if (volume[source]) decoded.push_back({volume["name"].string(), std::string(source)});
-    }
+void add_volume(PodSpec& spec, json::View volume, const ObjectMeta& pod) {
+  if (const json::View claim = volume["persistentVolumeClaim"]) {
+    spec.claims.push_back({.claim = claim["claimName"].string()});
+  } else if (volume["ephemeral"]) {
+    spec.claims.push_back({.claim = pod.name + "-" + volume["name"].string(), .ephemeral = true});
+  } else {
+    if (std::optional<Disk> disk = decode_in_tree_disk(volume)) spec.inline_disks.push_back(*std::move(disk));
+    decode_exclusive_disks(volume, spec.exclusive_disks);
   }
-  return decoded;
 }
 
 Toleration decode_toleration(json::View toleration) {
@@ -73,10 +71,10 @@ PodSpec decode_pod_spec(json::View spec, json::View status, const ObjectMeta& me
   PodSpec decoded{.scheduler_name = spec["schedulerName"].string(),
                   .node_name = spec["nodeName"].string(),
                   .priority = decode_int(spec["priority"]),
+                  .may_preempt = spec["preemptionPolicy"].text() != "Never",
                   .gated = !spec["schedulingGates"].items().empty(),
                   .has_resource_claims = !spec["resourceClaims"].items().empty(),
                   .overhead = decode_requests(spec["overhead"]),
-                  .volumes = decode_volumes(spec["volumes"]),
                   .tolerations = decode_list(spec["tolerations"], decode_toleration),
                   .node_selector = decode_label_map(spec["nodeSelector"]),
                   .node_affinity = decode_node_affinity(affinity["nodeAffinity"]),
@@ -94,6 +92,7 @@ PodSpec decode_pod_spec(json::View spec, json::View status, const ObjectMeta& me
   for (const json::View container : spec["containers"].items()) {
     add_container(decoded, container, Container::Role::kApp, status["containerStatuses"], interest);
   }
+  for (const json::View volume : spec["volumes"].items()) add_volume(decoded, volume, meta);
   for (const auto [name, quantity] : spec["resources"]["requests"].members()) {
     decoded.pod_requests.push_back({std::string(name), decode_amount(name, quantity, kMaxAmount)});
   }
@@ -111,7 +110,8 @@ PodStatus::Phase decode_phase(std::string_view phase) {
 PodStatus decode_pod_status(json::View status) {
   PodStatus decoded{.phase = decode_phase(status["phase"].text()),
                     .reason = status["reason"].string(),
-                    .started = parse_rfc3339(status["startTime"].text())};
+                    .started = parse_rfc3339(status["startTime"].text()),
+                    .nominated_node = status["nominatedNodeName"].string()};
   for (const json::View condition : status["conditions"].items()) {
     const std::string_view type = condition["type"].text();
     if (type == "PodScheduled" && condition["status"].text() == "False") {
@@ -139,6 +139,7 @@ Pod decode_pod(json::View pod, const Interest& interest) {
   Pod decoded{.meta = decode_meta(pod["metadata"], interest), .status = decode_pod_status(pod["status"])};
   decoded.spec = decode_pod_spec(pod["spec"], pod["status"], decoded.meta, interest);
   if (interest.running_containers) decoded.status.running = decode_running(pod["status"]);
+  decoded.spec.mirror = static_cast<bool>(pod["metadata"]["annotations"]["kubernetes.io/config.mirror"]);
   return decoded;
 }
 

@@ -13,10 +13,24 @@ namespace gpushare::kube {
 template <typename T>
 using Ref = std::shared_ptr<const T>;
 
-using Object = std::variant<Ref<Pod>, Ref<Node>>;
+using Object = std::variant<Ref<Pod>, Ref<Node>, Ref<Namespace>, Ref<DisruptionBudget>, Ref<Claim>,
+                            Ref<Volume>, Ref<StorageClass>, Ref<CsiNode>, Ref<CsiDriver>,
+                            Ref<StorageCapacity>, Ref<VolumeAttachment>>;
 
 // In the order of Object's alternatives.
-enum class Kind { kPod, kNode };
+enum class Kind {
+  kPod,
+  kNode,
+  kNamespace,
+  kDisruptionBudget,
+  kClaim,
+  kVolume,
+  kStorageClass,
+  kCsiNode,
+  kCsiDriver,
+  kStorageCapacity,
+  kVolumeAttachment
+};
 inline constexpr std::size_t kKindCount = std::variant_size_v<Object>;
 
 struct KindInfo {
@@ -27,8 +41,7 @@ struct KindInfo {
 
 const KindInfo& kind_info(Kind kind);
 
-inline const ObjectMeta& meta_of(const Object& object) {
-  return std::visit([](const auto& ref) -> const ObjectMeta& { return ref->meta; }, object);
-}
+inline Kind kind_of(const Object& object) { return static_cast<Kind>(object.index()); }
+const ObjectMeta& meta_of(const Object& object);
 
 }  // namespace gpushare::kube

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "kubeclient/api/affinity.h"
+#include "kubeclient/api/disk.h"
 #include "kubeclient/api/meta.h"
 #include "kubeclient/api/node.h"
 #include "kubeclient/api/resources.h"
@@ -36,20 +37,22 @@ struct HostPort {
   bool operator==(const HostPort&) const = default;
 };
 
-// A volume that bears on where the pod can run. Config maps, empty dirs and their like are left out.
-struct Volume {
-  std::string name;
-  std::string source;  // The field that defines it, such as "persistentVolumeClaim".
+// A volume of a pod that a PersistentVolumeClaim provides.
+struct ClaimUse {
+  std::string claim;
+  bool ephemeral = false;  // The claim is made for this pod, and must be owned by it.
 
-  bool operator==(const Volume&) const = default;
+  bool operator==(const ClaimUse&) const = default;
 };
 
 struct PodSpec {
   std::string scheduler_name;
   std::string node_name;
   std::int32_t priority = 0;
+  bool may_preempt = true;
   bool gated = false;
   bool has_resource_claims = false;
+  bool mirror = false;  // It only shows a static pod, which deleting it would not stop.
 
   // In the order in which they start: init containers first.
   std::vector<Container> containers;
@@ -57,7 +60,9 @@ struct PodSpec {
   std::vector<Resources::Named> pod_requests;
   Resources overhead;
   std::vector<HostPort> host_ports;
-  std::vector<Volume> volumes;
+  std::vector<ClaimUse> claims;
+  std::vector<Disk> inline_disks;
+  std::vector<ExclusiveDisk> exclusive_disks;
 
   std::vector<Toleration> tolerations;
   LabelSelector node_selector;
@@ -89,6 +94,7 @@ struct PodStatus {
   std::string reason;  // Why the kubelet failed the pod.
   std::optional<WallTime> started;
   std::optional<NotScheduled> not_scheduled;
+  std::string nominated_node;
   bool resize_infeasible = false;
   std::vector<std::string> running;  // Containers, by name. Only with Interest::running_containers.
 };
@@ -102,6 +108,8 @@ struct Pod {
   bool finished() const {
     return status.phase == PodStatus::Phase::kSucceeded || status.phase == PodStatus::Phase::kFailed;
   }
+  // It holds no room, and never will again. One that terminates on a node still holds its room.
+  bool over() const { return finished() || (meta.terminating && !bound()); }
 };
 
 }  // namespace gpushare::kube

@@ -19,7 +19,8 @@ bool Requirement::admits(const std::string* value) const {
       return values.empty() && value == nullptr;
     case Operator::kGt:
     case Operator::kLt: {
-      if (value == nullptr || values.size() != 1) return false;
+      // The bound must be a valid label value too, so it has no sign.
+      if (value == nullptr || values.size() != 1 || values.front().find_first_of("+-") == 0) return false;
       const auto number = parse_integer(*value);
       const auto bound = parse_integer(values.front());
       return number && bound && (op == Operator::kGt ? *number > *bound : *number < *bound);

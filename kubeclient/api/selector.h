@@ -17,7 +17,7 @@ struct Requirement {
   // `value` is null where the key is missing. A malformed requirement admits nothing.
   bool admits(const std::string* value) const;
 
-  bool operator==(const Requirement&) const = default;
+  auto operator<=>(const Requirement&) const = default;
 };
 
 // With no requirements it matches everything. One that the object leaves out matches nothing,
@@ -27,7 +27,7 @@ struct LabelSelector {
 
   bool matches(const StringMap& labels) const;
 
-  bool operator==(const LabelSelector&) const = default;
+  auto operator<=>(const LabelSelector&) const = default;
 };
 
 // With no requirements it matches nothing.

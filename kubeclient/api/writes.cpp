@@ -17,6 +17,19 @@ std::string event_name_prefix(const Event& event) {
   return fmt::format("{}-", name);
 }
 
+json::Text reference_text(const ObjectReference& object) {
+  return json::object({{"apiVersion", "v1"},
+                       {"kind", object.kind},
+                       {"namespace", object.ns},
+                       {"name", object.name},
+                       {"uid", object.uid}});
+}
+
+json::Text annotating(const ObjectMeta& object, std::string_view key, std::string_view value) {
+  return json::object(
+      {{"resourceVersion", object.resource_version}, {"annotations", json::object({{key, value}})}});
+}
+
 }  // namespace
 
 std::string binding_body(const ObjectMeta& pod, std::string_view node, const StringMap& annotations) {
@@ -32,23 +45,55 @@ std::string binding_body(const ObjectMeta& pod, std::string_view node, const Str
       .str();
 }
 
-std::string not_scheduled_patch(const Pod& pod, const NotScheduled& condition, WallTime now) {
+std::string not_scheduled_patch(const Pod& pod, const NotScheduled& condition,
+                                std::string_view nominated_node, WallTime now) {
   json::Fields fields = {{"type", "PodScheduled"},
                          {"status", "False"},
                          {"reason", condition.reason},
                          {"message", condition.message}};
   if (!pod.status.not_scheduled) fields.emplace_back("lastTransitionTime", format_rfc3339(now));
+  json::Fields status = {{"conditions", json::array({json::object(fields)})}};
+  if (nominated_node != pod.status.nominated_node) status.emplace_back("nominatedNodeName", nominated_node);
   return json::object({{"metadata", json::object({{"resourceVersion", pod.meta.resource_version}})},
-                       {"status", json::object({{"conditions", json::array({json::object(fields)})}})}})
+                       {"status", json::object(status)}})
+      .str();
+}
+
+std::string preempted_patch(const Pod& victim, std::string_view scheduler, WallTime now) {
+  const json::Text condition = json::object(
+      {{"type", "DisruptionTarget"},
+       {"status", "True"},
+       {"reason", "PreemptionByScheduler"},
+       {"message", fmt::format("{}: preempting to accommodate a higher priority pod", scheduler)},
+       {"lastTransitionTime", format_rfc3339(now)}});
+  return json::object({{"metadata", json::object({{"uid", victim.meta.uid}})},
+                       {"status", json::object({{"conditions", json::array({condition})}})}})
+      .str();
+}
+
+std::string delete_options(const ObjectMeta& object) {
+  return json::object({{"apiVersion", "v1"},
+                       {"kind", "DeleteOptions"},
+                       {"preconditions", json::object({{"uid", object.uid}})}})
+      .str();
+}
+
+std::string selected_node_patch(const Claim& claim) {
+  return json::object({{"metadata", annotating(claim.meta, kSelectedNode, claim.selected_node)}}).str();
+}
+
+std::string claim_ref_patch(const Volume& volume) {
+  GPUSHARE_CHECK(volume.claim_ref);
+  const auto& [ns, name, uid] = *volume.claim_ref;
+  const json::Text claim_ref = reference_text({"PersistentVolumeClaim", ns, name, uid});
+  return json::object({{"metadata", annotating(volume.meta, "pv.kubernetes.io/bound-by-controller", "yes")},
+                       {"spec", json::object({{"claimRef", claim_ref}})}})
       .str();
 }
 
 ObjectReference reference_to(const Pod& pod) { return {"Pod", pod.meta.ns, pod.meta.name, pod.meta.uid}; }
 
 std::string event_body(const Event& event, std::string_view instance, WallTime now) {
-  const auto& [kind, ns, name, uid] = event.regarding;
-  const json::Text regarding =
-      json::object({{"apiVersion", "v1"}, {"kind", kind}, {"namespace", ns}, {"name", name}, {"uid", uid}});
   return json::object({{"apiVersion", "events.k8s.io/v1"},
                        {"kind", "Event"},
                        {"metadata", json::object({{"namespace", event.ns()},
@@ -59,7 +104,8 @@ std::string event_body(const Event& event, std::string_view instance, WallTime n
                        {"type", event.type == Event::Type::kWarning ? "Warning" : "Normal"},
                        {"reason", event.reason},
                        {"action", event.action},
-                       {"regarding", regarding},
+                       {"regarding", reference_text(event.regarding)},
+                       {"related", event.related ? reference_text(*event.related) : nullptr},
                        {"note", abbreviate(event.note, kLongestEventNote)}})
       .str();
 }

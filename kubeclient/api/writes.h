@@ -1,10 +1,12 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
 #include "common/clock.h"
 #include "kubeclient/api/pod.h"
+#include "kubeclient/api/storage.h"
 
 // The bodies of writes to the API server.
 namespace gpushare::kube {
@@ -12,9 +14,19 @@ namespace gpushare::kube {
 // Assigns the pod and annotates it in one atomic write. The UID keeps it off a later pod of the same name.
 std::string binding_body(const ObjectMeta& pod, std::string_view node, const StringMap& annotations);
 
-// A strategic merge patch of the pod's status that sets PodScheduled to False. It applies only to this
-// version of the pod, so it cannot land after a Binding.
-std::string not_scheduled_patch(const Pod& pod, const NotScheduled& condition, WallTime now);
+// A strategic merge patch of the pod's status that sets PodScheduled to False, and sets or clears its
+// nominated node. It applies only to this version of the pod, so it cannot land after a Binding.
+std::string not_scheduled_patch(const Pod& pod, const NotScheduled& condition,
+                                std::string_view nominated_node, WallTime now);
+
+// The patch of a victim's status that tells its controller why it ends, and the options of its deletion.
+std::string preempted_patch(const Pod& victim, std::string_view scheduler, WallTime now);
+std::string delete_options(const ObjectMeta& object);
+
+// Patches that make this version of the object as it is given here: a claim's selected node, and the
+// claim that a volume is for.
+std::string selected_node_patch(const Claim& claim);
+std::string claim_ref_patch(const Volume& volume);
 
 struct ObjectReference {
   std::string kind;  // Of the core API group.
@@ -32,6 +44,7 @@ struct Event {
   std::string action;
   std::string note;
   std::string controller;
+  std::optional<ObjectReference> related;
 
   // Events about cluster-wide objects live in "default".
   std::string ns() const { return regarding.ns.empty() ? "default" : regarding.ns; }

@@ -13,6 +13,12 @@ scheduler:
   # binpack fills a card before it opens the next; spread evens the cards out.
   policy: binpack
 
+  preemption:
+    # Turning it off also takes away the scheduler's right to delete pods.
+    enabled: true
+    # Pods of these namespaces are never preempted.
+    protectedNamespaces: []
+
   logLevel: info
   logFormat: text
   extraArgs: []

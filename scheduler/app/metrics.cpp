@@ -104,6 +104,9 @@ struct Metrics::Series {
   prometheus::Counter& scheduled = attempts.Add({{"result", "scheduled"}});
   prometheus::Counter& unschedulable = attempts.Add({{"result", "unschedulable"}});
   prometheus::Counter& bind_errors = attempts.Add({{"result", "error"}});
+  prometheus::Counter& victims =
+      add_counters(registry, "gpushare_preemption_victims_total", "Pods deleted to make room for others.")
+          .Add({});
   Counters& api_errors = add_counters(registry, "gpushare_api_errors_total",
                                       "Failed calls to the API server. Code 0 is no answer.");
   Counters& watch_restarts = add_counters(registry, "gpushare_watch_restarts_total",
@@ -123,6 +126,7 @@ Metrics::~Metrics() = default;
 void Metrics::count_scheduled() { series_->scheduled.Increment(); }
 void Metrics::count_unschedulable() { series_->unschedulable.Increment(); }
 void Metrics::count_bind_error() { series_->bind_errors.Increment(); }
+void Metrics::count_victim() { series_->victims.Increment(); }
 void Metrics::count_dropped_event() { series_->dropped_events.Increment(); }
 
 void Metrics::count_api_error(std::string_view verb, int code) {

@@ -29,6 +29,8 @@ Result<std::optional<Options>> parse_options(int argc, const char* const* argv) 
   std::string kubeconfig;
   std::string listen = "127.0.0.1:9410";
   std::string policy(kDefaultPolicy);
+  std::string preemption = "on";
+  int volume_timeout = 600;
   int request_timeout = 10;
   int watch_timeout = 45;
 
@@ -38,6 +40,11 @@ Result<std::optional<Options>> parse_options(int argc, const char* const* argv) 
   flags.repeatable("scheduler-name", "NAME", options.settings.names,
                    "a schedulerName to serve; can be repeated");
   flags.choice("policy", policy_names(), policy, "how to choose among nodes and cards with room");
+  flags.choice("preemption", {"on", "off"}, preemption, "evict pods of lower priority to make room");
+  flags.repeatable("protect-namespace", "NAME", options.settings.protected_namespaces,
+                   "never preempt its pods; can be repeated");
+  flags.number("volume-timeout", "SECONDS", volume_timeout, {1, 86400},
+               "how long a pod holds its place for its volumes");
   flags.text("listen", "HOST:PORT", listen,
              "for /healthz, /readyz and /metrics; \":PORT\" is every interface");
   flags.number("max-writes", "N", options.settings.most_binds_in_flight, {1, 1000},
@@ -53,12 +60,20 @@ Result<std::optional<Options>> parse_options(int argc, const char* const* argv) 
   for (const std::string& name : options.settings.names) {
     if (const Result<> valid = validate_scheduler_name(name); !valid) return valid.error();
   }
+  for (const std::string& ns : options.settings.protected_namespaces) {
+    // A list such as "a,b" would protect nothing, silently.
+    if (ns.empty() || ns.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") != std::string::npos) {
+      return fail("--protect-namespace takes the name of one namespace, not \"{}\"", ns);
+    }
+  }
   const Result<ListenAddress> address = parse_listen_address(listen);
   if (!address) return address.error().within("--listen");
 
   options.cluster.kubeconfig = kubeconfig;
   options.listen = *address;
   options.settings.policy = *make_policy(policy);
+  options.settings.preemption = preemption == "on";
+  options.settings.volume_timeout = std::chrono::seconds(volume_timeout);
   options.request_timeout = std::chrono::seconds(request_timeout);
   options.watch_timeout = std::chrono::seconds(watch_timeout);
   return options;

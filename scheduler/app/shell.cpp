@@ -39,7 +39,7 @@ Shell::Shell(kube::EventLoop& loop, kube::ClusterConfig cluster, const Options& 
 }
 
 void Shell::shut_down() {
-  spdlog::info("stopping, after {} binds in flight", core_.binds_in_flight());
+  spdlog::info("stopping, after {} writes in flight", core_.writes_in_flight());
   stopping_ = true;
   stop_when_done(instant_now());
 }
@@ -103,7 +103,7 @@ void Shell::log_readiness() {
 }
 
 void Shell::stop_when_done(Instant since) {
-  const bool binding = core_.binds_in_flight() > 0;
+  const bool binding = core_.writes_in_flight() > 0;
   const bool writing = client_.in_flight() + client_.waiting(kube::Priority::Background) > 0;
   const Duration waited = instant_now() - since;
   if ((binding && waited < kLongestWaitForBinds) || (writing && waited < kLongestWaitForEvents)) {

@@ -19,9 +19,19 @@ std::string host_name() {
   return name.data();
 }
 
-std::string pod_path(const kube::Pod& pod, std::string_view subresource) {
-  return fmt::format("/api/v1/namespaces/{}/pods/{}/{}", kube::url_escape(pod.meta.ns),
-                     kube::url_escape(pod.meta.name), subresource);
+std::string path_of(const kube::Object& object) {
+  const kube::KindInfo& kind = kube::kind_info(kube::kind_of(object));
+  const kube::ObjectMeta& meta = kube::meta_of(object);
+  const std::string scope = meta.ns.empty() ? "" : "/namespaces/" + kube::url_escape(meta.ns);
+  return fmt::format("{}{}/{}/{}", kind.group_path, scope, kind.plural, kube::url_escape(meta.name));
+}
+
+kube::Request patch(std::string path, std::string body, kube::Priority priority = kube::Priority::Urgent) {
+  return {.method = kube::Method::Patch,
+          .path = std::move(path),
+          .content_type = std::string(kube::kStrategicMergePatch),
+          .body = std::move(body),
+          .priority = priority};
 }
 
 WriteOutcome outcome_of(const kube::Response& response) {
@@ -39,7 +49,7 @@ Writer::Writer(kube::Client& client, Metrics& metrics, Deliver deliver)
 void Writer::write(const Bind& bind) {
   send("bind a pod",
        {.method = kube::Method::Post,
-        .path = pod_path(*bind.pod, "binding"),
+        .path = path_of(bind.pod) + "/binding",
         .body = kube::binding_body(bind.pod->meta, bind.node, bind.annotations)},
        [this, uid = bind.pod->meta.uid, start = instant_now()](const kube::Response& response) {
          metrics_.time_bind(instant_now() - start);
@@ -49,14 +59,48 @@ void Writer::write(const Bind& bind) {
 }
 
 void Writer::write(const SetCondition& update) {
+  const auto& [condition, nominated_node] = update.status;
   send("update a pod's status",
-       {.method = kube::Method::Patch,
-        .path = pod_path(*update.pod, "status"),
-        .content_type = std::string(kube::kStrategicMergePatch),
-        .body = kube::not_scheduled_patch(*update.pod, update.condition, wall_now()),
-        .priority = kube::Priority::Background},
+       patch(path_of(update.pod) + "/status",
+             kube::not_scheduled_patch(*update.pod, condition, nominated_node, wall_now()),
+             kube::Priority::Background),
        [this, uid = update.pod->meta.uid](const kube::Response& response) {
          deliver_(ConditionAnswered{uid, outcome_of(response)});
+       });
+}
+
+void Writer::write(const Evict& eviction) {
+  const std::string& scheduler = eviction.preemptor->spec.scheduler_name;
+  send("mark a pod as preempted",
+       patch(path_of(eviction.victim) + "/status",
+             kube::preempted_patch(*eviction.victim, scheduler, wall_now())),
+       [this, eviction](const kube::Response& response) {
+         if (response.ok()) return delete_victim(eviction);
+         // Here a conflict does not show that the victim is gone.
+         const WriteOutcome outcome = response.code == 404 ? WriteOutcome::kOutdated : WriteOutcome::kRefused;
+         deliver_(EvictAnswered{eviction, outcome, response.message});
+       });
+}
+
+void Writer::delete_victim(const Evict& eviction) {
+  send("delete a preempted pod",
+       {.method = kube::Method::Delete,
+        .path = path_of(eviction.victim),
+        .body = kube::delete_options(eviction.victim->meta)},
+       [this, eviction](const kube::Response& response) {
+         if (response.ok()) metrics_.count_victim();
+         deliver_(EvictAnswered{eviction, outcome_of(response), response.message});
+       });
+}
+
+void Writer::write(const ChooseVolume& choice) {
+  const auto* claim = std::get_if<kube::Ref<kube::Claim>>(&choice.changed);
+  send("choose a claim's volume",
+       patch(path_of(choice.changed),
+             claim != nullptr ? kube::selected_node_patch(**claim)
+                              : kube::claim_ref_patch(*std::get<kube::Ref<kube::Volume>>(choice.changed))),
+       [this, choice](const kube::Response& response) {
+         deliver_(VolumeAnswered{choice, outcome_of(response)});
        });
 }
 

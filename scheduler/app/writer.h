@@ -21,9 +21,12 @@ class Writer {
 
   void write(const Bind& bind);
   void write(const SetCondition& update);
+  void write(const Evict& eviction);
+  void write(const ChooseVolume& choice);
   void write(const RecordEvent& record);
 
  private:
+  void delete_victim(const Evict& eviction);
   void send(std::string_view purpose, kube::Request request, kube::Client::Callback on_response);
 
   kube::Client& client_;

@@ -1,6 +1,14 @@
 gpushare_library(scheduler_core
-  SOURCES cluster_view.cpp conditions.cpp core.cpp deadlines.cpp decide.cpp explain.cpp filter.cpp
-          node_alarms.cpp node_backoff.cpp node_state.cpp pod_events.cpp queue.cpp reservations.cpp
-          rules/card_memory.cpp rules/cordon.cpp rules/gpu_request.cpp rules/host_ports.cpp
-          rules/node_affinity.cpp rules/resources.cpp rules/taints.cpp rules/unsupported.cpp
+  SOURCES affinity_index.cpp catalog.cpp cluster_view.cpp conditions.cpp core.cpp deadlines.cpp decide.cpp
+          explain.cpp filter.cpp node_alarms.cpp node_backoff.cpp node_state.cpp placer.cpp pod_events.cpp
+          queue.cpp reservations.cpp topology.cpp
+          preemption/budgets.cpp preemption/preemption.cpp preemption/rivals.cpp preemption/victims.cpp
+          preferences/node_affinity.cpp preferences/pod_affinity.cpp preferences/spread.cpp
+          preferences/untainted.cpp
+          rules/attach_limits.cpp rules/card_memory.cpp rules/cordon.cpp rules/exclusive_volumes.cpp
+          rules/gpu_request.cpp rules/host_ports.cpp rules/node_affinity.cpp rules/others_anti_affinity.cpp
+          rules/pod_affinity.cpp rules/pod_anti_affinity.cpp rules/resource_claims.cpp rules/resources.cpp
+          rules/taints.cpp rules/topology_spread.cpp rules/volume_binding.cpp rules/volume_claims.cpp
+          rules/volume_zone.cpp
+          volumes/planner.cpp volumes/waits.cpp
   PUBLIC allocator)

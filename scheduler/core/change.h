@@ -16,16 +16,23 @@ inline constexpr Changes kNodeCapacity = 1U << 4;  // Its resources or its cards
 inline constexpr Changes kPodAdded = 1U << 5;
 inline constexpr Changes kPodRemoved = 1U << 6;  // Or it holds less than before.
 inline constexpr Changes kPodLabels = 1U << 7;   // Or it began to terminate.
+inline constexpr Changes kNamespaces = 1U << 8;
+inline constexpr Changes kClaimsOrVolumes = 1U << 9;
+inline constexpr Changes kStorageSetup = 1U << 10;  // Classes, drivers, their limits and their capacity.
+inline constexpr Changes kAttachments = 1U << 11;
+
+inline constexpr Changes kAnyPodChange = kPodAdded | kPodRemoved | kPodLabels;
+inline constexpr Changes kAnyTopologyChange = kNodeAdded | kNodeRemoved | kNodeLabels;
 
 struct NodeChange {
-  std::string node;
+  std::string node;  // Empty for a change that is on no node.
   Changes what = 0;
 };
 
 // The changes that can lift a refusal.
 struct WakeOn {
   Changes on_node = 0;   // On the node that refused.
-  Changes anywhere = 0;  // On any node.
+  Changes anywhere = 0;  // Anywhere in the cluster.
 
   WakeOn& operator|=(const WakeOn& other) {
     on_node |= other.on_node;
@@ -33,5 +40,9 @@ struct WakeOn {
     return *this;
   }
 };
+
+// For anti-affinity, either way round.
+inline constexpr WakeOn kWhenNeighboursLeave{
+    .on_node = kPodRemoved, .anywhere = kPodRemoved | kPodLabels | kNodeRemoved | kNodeLabels | kNamespaces};
 
 }  // namespace gpushare::scheduler

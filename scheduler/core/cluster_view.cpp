@@ -5,8 +5,170 @@
 #include "allocator/annotations.h"
 
 namespace gpushare::scheduler {
+namespace {
 
-void ClusterView::set_node(kube::Ref<kube::Node> node) {
+Changes change_of(kube::Kind kind) {
+  switch (kind) {
+    case kube::Kind::kNamespace:
+      return kNamespaces;
+    case kube::Kind::kClaim:
+    case kube::Kind::kVolume:
+      return kClaimsOrVolumes;
+    case kube::Kind::kStorageClass:
+    case kube::Kind::kCsiNode:
+    case kube::Kind::kCsiDriver:
+    case kube::Kind::kStorageCapacity:
+      return kStorageSetup;
+    case kube::Kind::kVolumeAttachment:
+      return kAttachments;
+    default:
+      return 0;
+  }
+}
+
+const PodInfo* find_in(const ClusterView::PodsByUid& pods, const std::string& uid) {
+  const auto found = pods.find(uid);
+  return found != pods.end() ? &found->second : nullptr;
+}
+
+bool holds_the_same(const PodInfo& a, const PodInfo& b) {
+  return a.node == b.node && a.demand == b.demand && a.cards == b.cards;
+}
+
+}  // namespace
+
+std::string key_of(const kube::Object& object) {
+  const kube::ObjectMeta& meta = kube::meta_of(object);
+  return kube::kind_of(object) == kube::Kind::kPod ? meta.uid : meta.full_name();
+}
+
+void ClusterView::put(const kube::Object& object) {
+  if (const auto* pod = std::get_if<kube::Ref<kube::Pod>>(&object)) return put_pod(*pod);
+  if (const auto* node = std::get_if<kube::Ref<kube::Node>>(&object)) return put_node(*node);
+  catalog_.put(object);
+  note(kube::kind_of(object));
+}
+
+void ClusterView::erase(kube::Kind kind, const std::string& key) {
+  if (kind == kube::Kind::kNode) return remove_node(key);
+  if (kind == kube::Kind::kPod) {
+    withdraw_nomination(key);
+    return remove_pod(key);
+  }
+  catalog_.erase(kind, key);
+  note(kind);
+}
+
+std::vector<std::string> ClusterView::keys(kube::Kind kind) const {
+  std::vector<std::string> keys;
+  if (kind == kube::Kind::kPod) {
+    for (const auto& [uid, pod] : pods_) keys.push_back(uid);
+    for (const auto& [uid, pod] : nominees_) keys.push_back(uid);
+  } else if (kind == kube::Kind::kNode) {
+    for (const NodeState* node : listed_) keys.push_back(node->name());
+  } else {
+    for (const auto& [name, object] : catalog_.shelf(kind)) keys.push_back(name);
+  }
+  return keys;
+}
+
+void ClusterView::place(PodInfo pod) {
+  if (const auto known = pods_.find(pod.uid()); known != pods_.end()) {
+    PodInfo& old = known->second;
+    if (holds_the_same(old, pod)) {
+      const bool alike =
+          old.meta().labels == pod.meta().labels && old.meta().terminating == pod.meta().terminating;
+      note(pod.node, alike ? 0 : kPodLabels);
+      // Its priority and affinity cannot change, so the indexes stand.
+      old.object = std::move(pod.object);
+      return;
+    }
+    pod.doomed = old.doomed;
+    remove_pod(pod.uid());
+  }
+  std::string uid = pod.uid();
+  const PodInfo& placed = pods_.emplace(std::move(uid), std::move(pod)).first->second;
+  nodes_[placed.node].add(placed);
+  affinities_.add(placed);
+  ++pods_by_priority_[placed.spec().priority];
+  note(placed.node, kPodAdded);
+}
+
+void ClusterView::remove_pod(const std::string& uid) {
+  const auto removed = pods_.extract(uid);
+  if (!removed) return;
+  const PodInfo& pod = removed.mapped();
+  nodes_.at(pod.node).remove(pod);
+  affinities_.remove(pod);
+  if (--pods_by_priority_[pod.spec().priority] == 0) pods_by_priority_.erase(pod.spec().priority);
+  note(pod.node, kPodRemoved);
+  forget_if_unused(pod.node);
+}
+
+void ClusterView::nominate(PodInfo pod) {
+  const PodInfo* known = find_nominee(pod.uid());
+  if (known != nullptr && holds_the_same(*known, pod) && known->meta().labels == pod.meta().labels) return;
+  withdraw_nomination(pod.uid());
+  std::string uid = pod.uid();
+  const PodInfo& nominee = nominees_.emplace(std::move(uid), std::move(pod)).first->second;
+  nodes_[nominee.node].add_nominee(nominee);
+  note(nominee.node, kPodAdded);
+}
+
+void ClusterView::nominate_as_recorded(const kube::Ref<kube::Pod>& pod) {
+  const std::string& node = pod->status.nominated_node;
+  node.empty() ? withdraw_nomination(pod->meta.uid) : nominate(PodInfo(pod).on(node, {}));
+}
+
+void ClusterView::withdraw_nomination(const std::string& uid) {
+  const auto removed = nominees_.extract(uid);
+  if (!removed) return;
+  const PodInfo& nominee = removed.mapped();
+  nodes_.at(nominee.node).remove_nominee(nominee);
+  note(nominee.node, kPodRemoved);
+  forget_if_unused(nominee.node);
+}
+
+void ClusterView::set_doomed(const std::string& uid, bool doomed) {
+  if (const auto found = pods_.find(uid); found != pods_.end()) found->second.doomed = doomed;
+}
+
+void ClusterView::set_shunned(const std::string& node, bool shunned) {
+  if (find_node(node) == nullptr) return;
+  nodes_.at(node).set_shunned(shunned);
+  note(node, kNodeTaints);
+}
+
+void ClusterView::retract(const kube::Object& changed) {
+  catalog_.retract(changed);
+  note(kube::kind_of(changed));
+}
+
+const NodeState* ClusterView::find_node(const std::string& name) const {
+  const auto found = nodes_.find(name);
+  return found != nodes_.end() && found->second.exists() ? &found->second : nullptr;
+}
+
+const PodInfo* ClusterView::find_pod(const std::string& uid) const { return find_in(pods_, uid); }
+
+const PodInfo* ClusterView::find_nominee(const std::string& uid) const { return find_in(nominees_, uid); }
+
+bool ClusterView::has_pod_below(std::int32_t priority) const {
+  return !pods_by_priority_.empty() && pods_by_priority_.begin()->first < priority;
+}
+
+void ClusterView::put_pod(const kube::Ref<kube::Pod>& pod) {
+  if (pod->over()) return erase(kube::Kind::kPod, pod->meta.uid);
+  if (!pod->bound()) return nominate_as_recorded(pod);
+
+  withdraw_nomination(pod->meta.uid);
+  PodInfo bound(pod);
+  bound.node = pod->spec.node_name;
+  if (bound.demand.gpu) bound.cards = recorded_allocation(*pod);
+  place(std::move(bound));
+}
+
+void ClusterView::put_node(kube::Ref<kube::Node> node) {
   const std::string name = node->meta.name;
   NodeState& state = nodes_[name];
   if (!state.exists()) listed_.insert(std::ranges::lower_bound(listed_, name, {}, &NodeState::name), &state);
@@ -22,68 +184,20 @@ void ClusterView::remove_node(const std::string& name) {
   forget_if_unused(name);
 }
 
-void ClusterView::set_shunned(const std::string& node, bool shunned) {
-  if (find_node(node) == nullptr) return;
-  nodes_.at(node).set_shunned(shunned);
-  note(node, kNodeTaints);
-}
-
-void ClusterView::place(PodInfo pod) {
-  const auto known = pods_.find(pod.uid());
-  if (known != pods_.end()) {
-    PodInfo& old = known->second;
-    if (old.node == pod.node && old.demand == pod.demand && old.cards == pod.cards) {
-      const bool alike =
-          old.meta().labels == pod.meta().labels && old.meta().terminating == pod.meta().terminating;
-      note(pod.node, alike ? 0 : kPodLabels);
-      old.object = std::move(pod.object);
-      return;
-    }
-    remove_pod(pod.uid());
-  }
-  std::string uid = pod.uid();
-  const PodInfo& placed = pods_.emplace(std::move(uid), std::move(pod)).first->second;
-  nodes_[placed.node].add(placed);
-  if (!placed.spec().affinity.empty() || !placed.spec().anti_affinity.empty()) {
-    with_affinity_.emplace(placed.uid(), &placed);
-  }
-  note(placed.node, kPodAdded);
-}
-
-void ClusterView::place_bound(kube::Ref<kube::Pod> pod) {
-  PodInfo bound(std::move(pod));
-  bound.node = bound.spec().node_name;
-  if (bound.demand.gpu) bound.cards = recorded_allocation(*bound.object);
-  place(std::move(bound));
-}
-
-void ClusterView::remove_pod(const std::string& uid) {
-  const auto removed = pods_.extract(uid);
-  if (!removed) return;
-  const PodInfo& pod = removed.mapped();
-  with_affinity_.erase(uid);
-  nodes_.at(pod.node).remove(pod);
-  note(pod.node, kPodRemoved);
-  forget_if_unused(pod.node);
-}
-
-const NodeState* ClusterView::find_node(const std::string& name) const {
-  const auto found = nodes_.find(name);
-  return found != nodes_.end() && found->second.exists() ? &found->second : nullptr;
-}
-
-const PodInfo* ClusterView::find_pod(const std::string& uid) const {
-  const auto found = pods_.find(uid);
-  return found != pods_.end() ? &found->second : nullptr;
-}
-
 void ClusterView::note(const std::string& node, Changes what) {
-  if (what != 0) changes_.push_back({node, what});
+  if (what == 0) return;
+  // On a node with nominees, any change may shift or void the room that is kept for them.
+  changes_.push_back({node, nodes_.at(node).nominees().empty() ? what : what | kPodRemoved});
+}
+
+void ClusterView::note(kube::Kind kind) {
+  if (const Changes what = change_of(kind)) changes_.push_back({.what = what});
 }
 
 void ClusterView::forget_if_unused(const std::string& node) {
   const auto found = nodes_.find(node);
-  if (!found->second.exists() && found->second.pods().empty()) nodes_.erase(found);
+  const NodeState& state = found->second;
+  if (!state.exists() && state.pods().empty() && state.nominees().empty()) nodes_.erase(found);
 }
 
 }  // namespace gpushare::scheduler

@@ -5,13 +5,19 @@
 #include <unordered_map>
 #include <vector>
 
+#include "scheduler/core/affinity_index.h"
+#include "scheduler/core/catalog.h"
 #include "scheduler/core/change.h"
 #include "scheduler/core/node_state.h"
 #include "scheduler/core/pod_info.h"
 
 namespace gpushare::scheduler {
 
-// The nodes, and the pods that hold room on them: those that are bound, by anyone, and those reserved.
+// What the view knows an object by: a pod by its UID, since names are reused, and all else by its full name.
+std::string key_of(const kube::Object& object);
+
+// The nodes; the pods that hold room on them, which are those bound by anyone and those we have reserved;
+// the nominees that wait for room on them; and the catalog of other objects.
 // Pods are charged to a node's name, so it does not matter which of the two is heard of first.
 class ClusterView {
  public:
@@ -21,15 +27,21 @@ class ClusterView {
   ClusterView(const ClusterView&) = delete;
   ClusterView& operator=(const ClusterView&) = delete;
 
-  void set_node(kube::Ref<kube::Node> node);
-  void remove_node(const std::string& name);
-  void set_shunned(const std::string& node, bool shunned);
+  // Objects of any kind, as the API server has them.
+  void put(const kube::Object& object);
+  void erase(kube::Kind kind, const std::string& key);
+  std::vector<std::string> keys(kube::Kind kind) const;
 
-  // Puts a pod on `pod.node`, in place of its earlier self.
+  // What we have decided, ahead of the API server. A pod takes the place of its earlier self.
   void place(PodInfo pod);
-  // The same for a bound pod, with the cards that are recorded on it.
-  void place_bound(kube::Ref<kube::Pod> pod);
   void remove_pod(const std::string& uid);
+  void nominate(PodInfo pod);
+  void nominate_as_recorded(const kube::Ref<kube::Pod>& pod);
+  void withdraw_nomination(const std::string& uid);
+  void set_doomed(const std::string& uid, bool doomed);
+  void set_shunned(const std::string& node, bool shunned);
+  void assume(const kube::Object& changed) { catalog_.assume(changed); }
+  void retract(const kube::Object& changed);
 
   // The nodes that exist, by name.
   const std::vector<const NodeState*>& nodes() const { return listed_; }
@@ -37,20 +49,38 @@ class ClusterView {
 
   const PodsByUid& pods() const { return pods_; }
   const PodInfo* find_pod(const std::string& uid) const;
-  // The few pods whose own affinity or anti-affinity bears on where others go, by UID.
-  const std::map<std::string, const PodInfo*>& pods_with_affinity() const { return with_affinity_; }
+  bool has_pod_below(std::int32_t priority) const;
+  // Those on nodes that exist, in a fixed order.
+  template <typename Visit>
+  void for_each_pod(const Visit& visit) const {
+    for (const NodeState* node : listed_) {
+      for (const PodInfo* pod : node->pods()) visit(*pod, *node);
+    }
+  }
+
+  const PodsByUid& nominees() const { return nominees_; }
+  const PodInfo* find_nominee(const std::string& uid) const;
+  const AffinityIndex& affinities() const { return affinities_; }
+  const Catalog& catalog() const { return catalog_; }
 
   // What has changed since the last call.
   std::vector<NodeChange> take_changes() { return std::exchange(changes_, {}); }
 
  private:
+  void put_pod(const kube::Ref<kube::Pod>& pod);
+  void put_node(kube::Ref<kube::Node> node);
+  void remove_node(const std::string& name);
   void note(const std::string& node, Changes what);
+  void note(kube::Kind kind);
   void forget_if_unused(const std::string& node);
 
   std::unordered_map<std::string, NodeState> nodes_;
   std::vector<const NodeState*> listed_;
   PodsByUid pods_;
-  std::map<std::string, const PodInfo*> with_affinity_;
+  PodsByUid nominees_;
+  std::map<std::int32_t, int> pods_by_priority_;
+  AffinityIndex affinities_;
+  Catalog catalog_;
   std::vector<NodeChange> changes_;
 };
 

@@ -9,15 +9,19 @@ namespace {
 constexpr int kMostConditionsInFlight = 8;
 constexpr Backoff kConditionBackoff{std::chrono::milliseconds(500), std::chrono::seconds(30)};
 
+bool shows(const kube::PodStatus& status, const WaitingStatus& wanted) {
+  return status.not_scheduled == wanted.condition && status.nominated_node == wanted.nominated_node;
+}
+
 }  // namespace
 
-void Conditions::want(kube::Ref<kube::Pod> pod, kube::NotScheduled condition, Instant now) {
+void Conditions::want(kube::Ref<kube::Pod> pod, WaitingStatus status, Instant now) {
   const std::string uid = pod->meta.uid;
   Entry& entry = entries_[uid];
   entry.pod = std::move(pod);
-  if (entry.wanted == condition) return;
-  entry.wanted = std::move(condition);
-  entry.announced = false;
+  if (entry.wanted == status) return;
+  entry.wanted = std::move(status);
+  entry.announced = entry.wanted->condition.reason == kWaitingForVolumes;
   reconcile(uid, now);
 }
 
@@ -52,7 +56,7 @@ void Conditions::answered(const ConditionAnswered& answer, Instant now) {
   }
   entry.outdated_version = sent.pod->meta.resource_version;
   // Once written it is not defended, or two copies of the scheduler would overwrite each other for ever.
-  if (answer.outcome == WriteOutcome::kApplied && entry.wanted == sent.condition) entry.wanted.reset();
+  if (answer.outcome == WriteOutcome::kApplied && entry.wanted == sent.status) entry.wanted.reset();
   reconcile(answer.uid, now);
 }
 
@@ -63,7 +67,7 @@ void Conditions::send_due(Instant now, Effects& effects) {
     ++in_flight_;
     effects.emplace_back(*entry.in_flight);
     if (!std::exchange(entry.announced, true)) {
-      effects.emplace_back(failed_scheduling_event(*entry.pod, entry.wanted->message));
+      effects.emplace_back(failed_scheduling_event(*entry.pod, entry.wanted->condition.message));
     }
   }
 }
@@ -75,7 +79,7 @@ Instant Conditions::next_wakeup() const {
 void Conditions::reconcile(const std::string& uid, Instant not_before) {
   const Entry& entry = entries_.at(uid);
   if (entry.in_flight || entry.outdated_version == entry.pod->meta.resource_version) return;
-  if (entry.wanted && entry.wanted != entry.pod->status.not_scheduled) {
+  if (entry.wanted && !shows(entry.pod->status, *entry.wanted)) {
     due_.set(uid, not_before);
   } else {
     forget(uid);

@@ -10,11 +10,14 @@
 
 namespace gpushare::scheduler {
 
+// The one reason that is no failure, and so has no event.
+inline constexpr std::string_view kWaitingForVolumes = "WaitingForVolumes";
+
 // Gets each waiting pod's PodScheduled condition to say why it waits, a few writes at a time, and never
 // writes what the pod says already. Each new message also becomes a FailedScheduling event.
 class Conditions {
  public:
-  void want(kube::Ref<kube::Pod> pod, kube::NotScheduled condition, Instant now);
+  void want(kube::Ref<kube::Pod> pod, WaitingStatus status, Instant now);
   // A newer version of a pod that still waits.
   void observe(kube::Ref<kube::Pod> pod, Instant now);
   // The pod has found a place, though it may yet lose it.
@@ -29,7 +32,7 @@ class Conditions {
  private:
   struct Entry {
     kube::Ref<kube::Pod> pod;
-    std::optional<kube::NotScheduled> wanted;
+    std::optional<WaitingStatus> wanted;
     bool announced = false;
     std::optional<SetCondition> in_flight;
     // A version known to have been replaced. What it says proves nothing, and a write to it would fail.

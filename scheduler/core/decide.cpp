@@ -1,17 +1,64 @@
 #include "scheduler/core/decide.h"
 
 #include "scheduler/core/filter.h"
+#include "scheduler/core/preferences/preferences.h"
 
 namespace gpushare::scheduler {
 namespace {
 
-// Lower is better.
+// Lower is better, and each field only breaks the ties of those before it.
 struct Rank {
+  int times_failed = 0;
+  double dislike = 0;
   bool wastes_gpu_node = false;
   Cost cost{};
 
   auto operator<=>(const Rank&) const = default;
 };
+
+Scores total_preference(const PodInfo& pod, const ClusterView& view, const Nodes& nodes) {
+  Scores total(nodes.size());
+  for (const auto& [score, weight] : kPreferences) {
+    const Scores scores = score(pod, view, nodes);
+    for (std::size_t i = 0; i < scores.size(); ++i) total[i] += weight * scores[i];
+  }
+  return total;
+}
+
+// A tie goes to the first, and nodes are in the order of their names.
+const NodeState& best_of(const Nodes& nodes, const PodInfo& pod, const ClusterView& view,
+                         const Policy& policy) {
+  const Scores preference = total_preference(pod, view, nodes);
+  std::size_t best = 0;
+  Rank best_rank;
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
+    const NodeState& node = *nodes[i];
+    const auto failed = pod.failed_nodes.find(node.name());
+    const Rank rank{.times_failed = failed != pod.failed_nodes.end() ? failed->second : 0,
+                    .dislike = -preference[i],
+                    .wastes_gpu_node = !pod.demand.gpu && node.has_gpus(),
+                    .cost = policy.node_cost(node.room(), pod.demand)};
+    if (i == 0 || rank < best_rank) {
+      best = i;
+      best_rank = rank;
+    }
+  }
+  return *nodes[best];
+}
+
+// Room that was freed for the pod is taken without a look at the rest.
+Nodes feasible_nodes(const PodInfo& pod, const ClusterView& view, Filter& filter, Refusals& refusals) {
+  const PodInfo* nominee = view.find_nominee(pod.uid());
+  const NodeState* nominated = nominee != nullptr ? view.find_node(nominee->node) : nullptr;
+  if (Refusals ignored; nominated != nullptr && filter.admits(*nominated, ignored)) return {nominated};
+
+  Nodes feasible;
+  for (const NodeState* node : view.nodes()) {
+    if (filter.admits(*node, refusals)) feasible.push_back(node);
+    if (!feasible.empty()) refusals.clear();
+  }
+  return feasible;
+}
 
 }  // namespace
 
@@ -23,27 +70,18 @@ WakeOn NoFit::wake_on() const {
 }
 
 Decision decide(const ClusterView& view, const PodInfo& pod, const Settings& settings) {
-  const Filter filter(pod, view);
+  Filter filter(pod, view);
   NoFit no_fit{.node_count = view.nodes().size(), .objection = filter.objection()};
   if (no_fit.objection) return no_fit;
+  const Nodes feasible = feasible_nodes(pod, view, filter, no_fit.refusals);
+  if (feasible.empty()) return no_fit;
 
-  const NodeState* best = nullptr;
-  Rank best_rank;
-  for (const NodeState* node : view.nodes()) {
-    if (!filter.admits(*node, no_fit.refusals)) continue;
-    no_fit.refusals.clear();
-    const Rank rank{!pod.demand.gpu && node->has_gpus(),
-                    settings.policy->node_cost(node->room(), pod.demand)};
-    if (best == nullptr || rank < best_rank) {
-      best = node;
-      best_rank = rank;
-    }
-  }
-  if (best == nullptr) return no_fit;
-
-  const std::optional<GpuRequest>& gpu = pod.demand.gpu;
-  return Placement{
-      best, gpu && !gpu->exclusive ? settings.policy->choose_cards(best->cards(), *gpu) : Allocation{}};
+  const NodeState& node = best_of(feasible, pod, view, *settings.policy);
+  Placement placement{.node = &node,
+                      .volumes = VolumePlanner(*pod.object, view.catalog()).plan(node, no_fit.refusals)};
+  if (const GpuRequest* share = pod.share())
+    placement.cards = settings.policy->choose_cards(filter.cards_on_offer(node), *share);
+  return placement;
 }
 
 }  // namespace gpushare::scheduler

@@ -6,12 +6,14 @@
 #include "scheduler/core/cluster_view.h"
 #include "scheduler/core/refusal.h"
 #include "scheduler/core/settings.h"
+#include "scheduler/core/volumes/planner.h"
 
 namespace gpushare::scheduler {
 
 struct Placement {
   const NodeState* node = nullptr;
   Allocation cards;
+  VolumePlan volumes;  // For the claims that are not bound yet.
 };
 
 // Either an objection, or the refusals of every node.

@@ -17,10 +17,30 @@ struct Bind {
   kube::StringMap annotations;
 };
 
+// What a pod that is not bound says of itself.
+struct WaitingStatus {
+  kube::NotScheduled condition;
+  std::string nominated_node;
+
+  bool operator==(const WaitingStatus&) const = default;
+};
+
 // Each is owed exactly one ConditionAnswered.
 struct SetCondition {
   kube::Ref<kube::Pod> pod;
-  kube::NotScheduled condition;
+  WaitingStatus status;
+};
+
+// Mark the victim as preempted, then delete it. Each is owed exactly one EvictAnswered.
+struct Evict {
+  kube::Ref<kube::Pod> victim;
+  kube::Ref<kube::Pod> preemptor;
+  std::string node;
+};
+
+// A claim with its selected node, or a volume with its claim. Each is owed exactly one VolumeAnswered.
+struct ChooseVolume {
+  kube::Object changed;
 };
 
 // May be dropped under load.
@@ -34,7 +54,7 @@ struct Decided {
 };
 struct Scheduled {};
 
-using Effect = std::variant<Bind, SetCondition, RecordEvent, Decided, Scheduled>;
+using Effect = std::variant<Bind, SetCondition, Evict, ChooseVolume, RecordEvent, Decided, Scheduled>;
 using Effects = std::vector<Effect>;
 
 }  // namespace gpushare::scheduler

@@ -14,17 +14,16 @@ namespace {
 constexpr std::size_t kLongestSummary = 768;
 
 std::string summarize(const Refusals& refusals) {
-  std::map<std::tuple<std::string_view, std::string_view, std::string_view>, std::pair<const Refusal*, int>>
-      alike;
-  for (const Refusal& refusal : refusals) {
-    auto& [example, count] = alike[{refusal.reason->text, refusal.subject, refusal.detail}];
-    example = &refusal;
-    ++count;
+  // Counted before they are put into words, as nodes are many and causes few.
+  std::map<std::tuple<const Reason*, std::string_view, std::string_view>, int> by_cause;
+  for (const Refusal& refusal : refusals) ++by_cause[{refusal.reason, refusal.subject, refusal.detail}];
+  std::map<std::string, int> by_text;
+  for (const auto& [cause, count] : by_cause) {
+    by_text[describe({std::get<0>(cause), std::get<1>(cause), std::get<2>(cause)})] += count;
   }
   std::vector<std::string> entries;
-  entries.reserve(alike.size());
-  for (const auto& [key, group] : alike)
-    entries.push_back(fmt::format("{} {}", group.second, describe(*group.first)));
+  entries.reserve(by_text.size());
+  for (const auto& [text, count] : by_text) entries.push_back(fmt::format("{} {}", count, text));
   std::ranges::sort(entries);
   return abbreviate(join(entries, ", "), kLongestSummary);
 }
@@ -59,6 +58,23 @@ std::string explain(const NoFit& no_fit) {
                        : summarize(no_fit.refusals);
   return fmt::format("0/{} nodes are available: {}.{}", no_fit.node_count, causes,
                      describe_largest_share(no_fit.refusals));
+}
+
+std::string explain(const Preemption& preemption) {
+  switch (preemption.verdict) {
+    case Preemption::Verdict::kTurnedOff:
+      return " Preemption is turned off.";
+    case Preemption::Verdict::kPodDeclines:
+      return " It may not preempt, as its preemptionPolicy is Never.";
+    case Preemption::Verdict::kWouldNotHelp:
+      return " Preempting pods of lower priority would not make room.";
+    case Preemption::Verdict::kMakesRoom:
+      return fmt::format(" It waits for pods of lower priority to leave node {}.",
+                         preemption.clearance->node->name());
+    case Preemption::Verdict::kNobodyToEvict:
+      break;
+  }
+  return "";
 }
 
 std::string_view main_reason(const NoFit& no_fit) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -8,20 +9,36 @@
 
 namespace gpushare::scheduler {
 
-// All the rules, prepared for one pod. It lasts until the pod or the view changes.
+// All the rules, for one pod. Each is prepared when a node first gets as far as it.
+// It lasts until the pod or the view changes.
 class Filter {
  public:
   Filter(const PodInfo& pod, const ClusterView& view);
 
-  // Where there is one, no node need be asked.
+  // Where there is one, no node may be asked.
   const std::optional<Objection>& objection() const { return objection_; }
 
-  // If not, adds why to `refusals`.
-  bool admits(const NodeState& node, Refusals& refusals) const;
+  // If not, adds why to `refusals`. The pod must fit both with the node's nominees and without them.
+  bool admits(const NodeState& node, Refusals& refusals);
+
+  // The node's cards, less what is kept for its nominees.
+  Ledger cards_on_offer(const NodeState& node);
+
+  // For a trial copy of a node, to which `other` was added (+1) or from which it was removed (-1).
+  void suppose(const PodInfo& other, const NodeState& node, int count);
 
  private:
+  bool prepare_next_check();
+  bool passes_checks(const NodeState& node, Refusals& refusals);
+  bool passes_beside_rivals(const NodeState& node, Refusals& refusals);
+  const std::vector<PodInfo>& rivals_on(const NodeState& node);
+
+  const PodInfo& pod_;
+  const ClusterView& view_;
   std::optional<Objection> objection_;
   std::vector<std::unique_ptr<Check>> checks_;
+  std::size_t rules_prepared_ = 0;
+  std::map<std::string_view, std::vector<PodInfo>> rivals_;
 };
 
 }  // namespace gpushare::scheduler

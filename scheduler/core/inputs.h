@@ -6,6 +6,7 @@
 
 #include "common/clock.h"
 #include "kubeclient/api/kinds.h"
+#include "scheduler/core/effects.h"
 
 // What the shell tells the core.
 namespace gpushare::scheduler {
@@ -53,10 +54,21 @@ struct ConditionAnswered {
   WriteOutcome outcome = WriteOutcome::kApplied;
 };
 
+struct EvictAnswered {
+  Evict request;
+  WriteOutcome outcome = WriteOutcome::kApplied;
+  std::string error;
+};
+
+struct VolumeAnswered {
+  ChooseVolume request;
+  WriteOutcome outcome = WriteOutcome::kApplied;
+};
+
 // Time has passed. Only a tick decides, and for one pod at most, so the shell sets the pace.
 struct Tick {};
 
-using Input =
-    std::variant<ObjectChanged, ObjectDeleted, Listed, FeedChanged, BindAnswered, ConditionAnswered, Tick>;
+using Input = std::variant<ObjectChanged, ObjectDeleted, Listed, FeedChanged, BindAnswered, ConditionAnswered,
+                           EvictAnswered, VolumeAnswered, Tick>;
 
 }  // namespace gpushare::scheduler

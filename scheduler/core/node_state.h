@@ -18,6 +18,13 @@ class NodeState {
 
   void add(const PodInfo& pod);
   void remove(const PodInfo& pod);
+  template <typename Predicate>
+  void remove_if(const Predicate& leaves) {
+    std::erase_if(pods_, [&](const PodInfo* pod) { return leaves(*pod); });
+    recount();
+  }
+  void add_nominee(const PodInfo& pod) { nominees_.push_back(&pod); }
+  void remove_nominee(const PodInfo& pod) { std::erase(nominees_, &pod); }
 
   bool exists() const { return object_ != nullptr; }
   const kube::Node& object() const { return *object_; }
@@ -27,6 +34,8 @@ class NodeState {
   const NodeRoom& room() const { return room_; }
   const Ledger& cards() const { return room_.cards; }
   const std::vector<const PodInfo*>& pods() const { return pods_; }
+  // Pods for which room is being freed here. They are not in the sums.
+  const std::vector<const PodInfo*>& nominees() const { return nominees_; }
 
   bool has_gpus() const { return has_gpus_; }
   // Why the node's cards cannot be read; empty if they can.
@@ -41,6 +50,7 @@ class NodeState {
   kube::Ref<kube::Node> object_;
   NodeRoom room_;
   std::vector<const PodInfo*> pods_;
+  std::vector<const PodInfo*> nominees_;
   std::string inventory_error_;
   bool has_gpus_ = false;
   bool shunned_ = false;

@@ -21,4 +21,13 @@ RecordEvent failed_scheduling_event(const kube::Pod& pod, std::string message) {
            .controller = pod.spec.scheduler_name}};
 }
 
+RecordEvent preempted_event(const Evict& eviction) {
+  return {{.regarding = kube::reference_to(*eviction.victim),
+           .reason = "Preempted",
+           .action = "Preempting",
+           .note = fmt::format("Preempted by pod {} on node {}", eviction.preemptor->meta.uid, eviction.node),
+           .controller = eviction.preemptor->spec.scheduler_name,
+           .related = kube::reference_to(*eviction.preemptor)}};
+}
+
 }  // namespace gpushare::scheduler

@@ -10,5 +10,6 @@ namespace gpushare::scheduler {
 
 RecordEvent scheduled_event(const PodInfo& pod);
 RecordEvent failed_scheduling_event(const kube::Pod& pod, std::string message);
+RecordEvent preempted_event(const Evict& eviction);
 
 }  // namespace gpushare::scheduler

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <utility>
 
@@ -9,7 +10,7 @@
 
 namespace gpushare::scheduler {
 
-// A pod with what it needs and, once it is bound or reserved, where it is.
+// A pod with what it needs and, once it is bound, reserved or nominated, where it is.
 struct PodInfo {
   explicit PodInfo(kube::Ref<kube::Pod> pod) : object(std::move(pod)), demand(demand_of(*object)) {}
 
@@ -17,10 +18,26 @@ struct PodInfo {
   const kube::PodSpec& spec() const { return object->spec; }
   const std::string& uid() const { return object->meta.uid; }
 
+  // Null for a pod that wants no GPU, or whole cards.
+  const GpuRequest* share() const { return demand.gpu && !demand.gpu->exclusive ? &*demand.gpu : nullptr; }
+  MiB shared_memory() const { return demand.gpu ? demand.gpu->total() : MiB(0); }
+  bool leaving() const { return doomed || meta().terminating; }
+
+  PodInfo on(std::string node_name, Allocation allocation) const {
+    PodInfo placed = *this;
+    placed.node = std::move(node_name);
+    placed.cards = std::move(allocation);
+    return placed;
+  }
+
   kube::Ref<kube::Pod> object;
   Demand demand;
   std::string node;
   Allocation cards;
+  // We are evicting it, though the watch may not show that yet.
+  bool doomed = false;
+  // How often its volumes could not be had on each node. Such nodes are tried last.
+  std::map<std::string, int> failed_nodes;
 };
 
 }  // namespace gpushare::scheduler

@@ -7,6 +7,10 @@ namespace {
 
 using namespace std::chrono_literals;
 
+// A change anywhere may let a pod in anywhere, which only a full attempt can tell. The more pods are parked,
+// the longer each pauses between two of these, which holds them all to a thousand a second.
+constexpr Duration kRetryPerParkedPod = 1ms;
+
 // A change that does not let a pod in may still outdate its message, so it is tried in full a little later.
 // The more pods are parked the later, which holds all such attempts to a hundred a second.
 constexpr Duration kSoonestRefresh = 1s;
@@ -22,11 +26,8 @@ void Queue::add_or_update(kube::Ref<kube::Pod> pod) {
   }
   Entry& entry = found->second;
   const bool edited = entry.pod.spec() != pod->spec || entry.pod.meta().labels != pod->meta.labels;
-  if (edited) {
-    entry.pod = PodInfo(std::move(pod));
-  } else {
-    entry.pod.object = std::move(pod);
-  }
+  entry.pod.object = std::move(pod);
+  if (edited) entry.pod.demand = demand_of(*entry.pod.object);
   const bool ungated = entry.state == State::kGated && !entry.pod.spec().gated;
   if (ungated || (edited && entry.state == State::kParked)) move(entry, State::kReady);
 }
@@ -46,8 +47,8 @@ void Queue::notice(const NodeChange& change) {
 }
 
 const PodInfo* Queue::take(Instant now, const Probe& probe) {
-  while (const auto uid = retries_.take_due(now)) move(entries_.at(*uid), State::kReady);
   sweep_until_one_fits(probe);
+  while (const auto uid = retries_.take_due(now)) move(entries_.at(*uid), State::kReady);
   if (ready_.empty()) return nullptr;
   Entry& entry = *ready_.begin()->second;
   move(entry, State::kTaken);
@@ -66,6 +67,19 @@ void Queue::park(const std::string& uid, WakeOn wake_on, std::string_view reason
 void Queue::delay(const std::string& uid, Instant until) {
   move(entries_.at(uid), State::kDelayed);
   retries_.set(uid, until);
+}
+
+void Queue::retry_if_parked(const std::string& uid, Instant when) {
+  const auto found = entries_.find(uid);
+  if (found != entries_.end() && found->second.state == State::kParked) retries_.set(uid, when);
+}
+
+int Queue::count_failure(const std::string& uid, const std::string& node) {
+  std::map<std::string, int>& failed_nodes = entries_.at(uid).pod.failed_nodes;
+  ++failed_nodes[node];
+  int failures = 0;
+  for (const auto& [name, count] : failed_nodes) failures += count;
+  return failures;
 }
 
 Instant Queue::next_wakeup() const { return !ready_.empty() || sweep_.what != 0 ? kAtOnce : retries_.next(); }
@@ -93,8 +107,6 @@ std::map<std::string_view, int> Queue::count_by_reason() const {
         ++counts["queued"];
         break;
       case State::kTaken:
-        ++counts["binding"];
-        break;
       case State::kParked:
         ++counts[entry.reason];
         break;
@@ -131,7 +143,9 @@ void Queue::sweep_until_one_fits(const Probe& probe) {
 }
 
 bool Queue::fits_after_changes(Entry& entry, const Probe& probe) {
-  if ((entry.wake_on.anywhere & sweep_.what) != 0) return true;
+  if ((entry.wake_on.anywhere & sweep_.what) != 0) {
+    retries_.set(entry.pod.uid(), entry.parked_at + kRetryPerParkedPod * (std::ssize(parked_) - 1));
+  }
   if ((entry.wake_on.on_node & sweep_.what) == 0) return false;
 
   const std::optional<WakeOn> still_refused = probe(entry.pod, sweep_.nodes);

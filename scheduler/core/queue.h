@@ -31,6 +31,11 @@ class Queue {
   const PodInfo* take(Instant now, const Probe& probe);
   void park(const std::string& uid, WakeOn wake_on, std::string_view reason, Instant now);
   void delay(const std::string& uid, Instant until);
+  // Says why a taken pod is still here.
+  void hold(const std::string& uid, std::string_view reason) { entries_.at(uid).reason = reason; }
+  void retry_if_parked(const std::string& uid, Instant when);
+  // Returns how often the pod has failed on any node.
+  int count_failure(const std::string& uid, const std::string& node);
 
   // When take() next has something to do.
   Instant next_wakeup() const;

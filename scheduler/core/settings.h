@@ -14,7 +14,14 @@ struct Settings {
   std::shared_ptr<const Policy> policy;
   // No more is decided until one is answered, so that an urgent pod never queues behind a backlog.
   int most_binds_in_flight = 64;
+  bool preemption = true;
+  std::vector<std::string> protected_namespaces;
+  // How long a pod may hold its place while it waits for its volumes.
+  Duration volume_timeout = std::chrono::minutes(10);
 
+  bool protects(const std::string& ns) const {
+    return std::ranges::find(protected_namespaces, ns) != protected_namespaces.end();
+  }
   bool serves(const kube::Pod& pod) const {
     return std::ranges::find(names, pod.spec.scheduler_name) != names.end();
   }

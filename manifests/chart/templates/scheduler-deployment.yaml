@@ -41,6 +41,10 @@ spec:
             - {{ printf "--scheduler-name=%v" . | quote }}
             {{- end }}
             - {{ printf "--policy=%v" $scheduler.policy | quote }}
+            - {{ printf "--preemption=%s" (ternary "on" "off" $scheduler.preemption.enabled) | quote }}
+            {{- range $scheduler.preemption.protectedNamespaces }}
+            - {{ printf "--protect-namespace=%v" . | quote }}
+            {{- end }}
             - {{ printf "--log-level=%v" $scheduler.logLevel | quote }}
             - {{ printf "--log-format=%v" $scheduler.logFormat | quote }}
             {{- range $scheduler.extraArgs }}

@@ -31,9 +31,9 @@ void judge_whole_cards(const NodeState& node, Refusals& refusals) {
 
 }  // namespace
 
-Ruling card_memory_rule(const PodInfo& pod, const ClusterView& /*view*/) {
+std::unique_ptr<Check> card_memory_rule(const PodInfo& pod, const ClusterView& /*view*/) {
   const std::optional<GpuRequest>& gpu = pod.demand.gpu;
-  if (!gpu) return NoBearing{};
+  if (!gpu) return nullptr;
   if (gpu->exclusive) return check_each_node(&judge_whole_cards);
   return check_each_node([wanted = gpu->per_card](const NodeState& node, Refusals& refusals) {
     judge_share(wanted, node, refusals);

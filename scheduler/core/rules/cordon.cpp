@@ -10,7 +10,7 @@ constexpr Reason kShunned{
 }  // namespace
 
 // Nodes that are closed to new pods, by their operator or by our own back-off.
-Ruling cordon_rule(const PodInfo& pod, const ClusterView& /*view*/) {
+std::unique_ptr<Check> cordon_rule(const PodInfo& pod, const ClusterView& /*view*/) {
   const bool tolerated = kube::tolerates(pod.spec().tolerations, {.key = "node.kubernetes.io/unschedulable"});
   return check_each_node([tolerated](const NodeState& node, Refusals& refusals) {
     if (node.object().unschedulable && !tolerated) {

@@ -7,10 +7,10 @@ constexpr Reason kInvalidRequest{"invalid_request", "{0}"};
 
 }  // namespace
 
-Ruling gpu_request_rule(const PodInfo& pod, const ClusterView& /*view*/) {
+std::optional<Objection> gpu_request_veto(const PodInfo& pod, const ClusterView& /*view*/) {
   const Result<> valid = validate_gpu_request(*pod.object, pod.demand.resources);
   if (!valid) return Objection{&kInvalidRequest, valid.error().message};
-  return NoBearing{};
+  return std::nullopt;
 }
 
 }  // namespace gpushare::scheduler

@@ -16,9 +16,9 @@ bool ports_clash(const kube::HostPort& a, const kube::HostPort& b) {
 
 }  // namespace
 
-Ruling host_ports_rule(const PodInfo& pod, const ClusterView& /*view*/) {
+std::unique_ptr<Check> host_ports_rule(const PodInfo& pod, const ClusterView& /*view*/) {
   const std::vector<kube::HostPort>& wanted = pod.spec().host_ports;
-  if (wanted.empty()) return NoBearing{};
+  if (wanted.empty()) return nullptr;
   return check_each_node([&wanted](const NodeState& node, Refusals& refusals) {
     for (const PodInfo* other : node.pods()) {
       const auto clash = std::ranges::find_first_of(wanted, other->spec().host_ports, ports_clash);

@@ -8,9 +8,9 @@ constexpr Reason kNotSelected{
 
 }  // namespace
 
-Ruling node_affinity_rule(const PodInfo& pod, const ClusterView& /*view*/) {
+std::unique_ptr<Check> node_affinity_rule(const PodInfo& pod, const ClusterView& /*view*/) {
   const kube::PodSpec& spec = pod.spec();
-  if (spec.node_selector.requirements.empty() && !spec.node_affinity.required) return NoBearing{};
+  if (spec.node_selector.requirements.empty() && !spec.node_affinity.required) return nullptr;
   return check_each_node([&spec](const NodeState& node, Refusals& refusals) {
     if (!spec.selects(node.object())) refusals.push_back({&kNotSelected});
   });

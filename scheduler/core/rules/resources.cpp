@@ -20,7 +20,7 @@ void judge_amount(const Reason& reason, std::string_view resource, std::int64_t 
 
 }  // namespace
 
-Ruling resources_rule(const PodInfo& pod, const ClusterView& /*view*/) {
+std::unique_ptr<Check> resources_rule(const PodInfo& pod, const ClusterView& /*view*/) {
   return check_each_node([&wanted = pod.demand.resources](const NodeState& node, Refusals& refusals) {
     const kube::Resources& has = node.room().allocatable;
     const kube::Resources& taken = node.room().requested;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <memory>
-#include <variant>
+#include <optional>
 
 #include "scheduler/core/cluster_view.h"
 #include "scheduler/core/refusal.h"
@@ -13,19 +13,23 @@ class Check {
  public:
   virtual ~Check() = default;
 
-  // Adds to `refusals` all that it has against the node.
+  // Adds to `refusals` all that it has against the node, which may be a trial copy of the view's.
   virtual void judge(const NodeState& node, Refusals& refusals) const = 0;
+
+  // For a check that counts pods beyond the node in hand: suppose one more (+1) or one fewer (-1).
+  virtual void suppose(const PodInfo& /*other*/, const NodeState& /*node*/, int /*count*/) {}
 };
 
-struct NoBearing {};
+// A rule looks at a pod and the view once. It returns null where it has no bearing, so that a pod pays
+// only for the rules that concern it.
+using Rule = std::unique_ptr<Check> (*)(const PodInfo& pod, const ClusterView& view);
 
-// A rule looks at a pod and the view once, so that a pod pays only for the rules that concern it.
-using Ruling = std::variant<NoBearing, std::unique_ptr<Check>, Objection>;
-using Rule = Ruling (*)(const PodInfo& pod, const ClusterView& view);
+// A rule that needs no node to say no.
+using Veto = std::optional<Objection> (*)(const PodInfo& pod, const ClusterView& view);
 
 // A check that needs no more than a function.
 template <typename Judge>
-Ruling check_each_node(Judge judge) {
+std::unique_ptr<Check> check_each_node(Judge judge) {
   struct FunctionCheck final : Check {
     explicit FunctionCheck(Judge function) : function(std::move(function)) {}
     void judge(const NodeState& node, Refusals& refusals) const override { function(node, refusals); }

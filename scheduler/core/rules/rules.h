@@ -4,22 +4,46 @@
 
 #include "scheduler/core/rules/rule.h"
 
+// Each is in the file of its name.
 namespace gpushare::scheduler {
 
-// Each is in the file of its name.
-Ruling gpu_request_rule(const PodInfo& pod, const ClusterView& view);
-Ruling unsupported_rule(const PodInfo& pod, const ClusterView& view);
-Ruling cordon_rule(const PodInfo& pod, const ClusterView& view);
-Ruling taints_rule(const PodInfo& pod, const ClusterView& view);
-Ruling node_affinity_rule(const PodInfo& pod, const ClusterView& view);
-Ruling host_ports_rule(const PodInfo& pod, const ClusterView& view);
-Ruling resources_rule(const PodInfo& pod, const ClusterView& view);
-Ruling card_memory_rule(const PodInfo& pod, const ClusterView& view);
+std::optional<Objection> gpu_request_veto(const PodInfo& pod, const ClusterView& view);
+std::optional<Objection> resource_claims_veto(const PodInfo& pod, const ClusterView& view);
+std::optional<Objection> volume_claims_veto(const PodInfo& pod, const ClusterView& view);
+
+inline constexpr std::array kVetoes = {gpu_request_veto, resource_claims_veto, volume_claims_veto};
+
+std::unique_ptr<Check> cordon_rule(const PodInfo& pod, const ClusterView& view);
+std::unique_ptr<Check> taints_rule(const PodInfo& pod, const ClusterView& view);
+std::unique_ptr<Check> node_affinity_rule(const PodInfo& pod, const ClusterView& view);
+std::unique_ptr<Check> host_ports_rule(const PodInfo& pod, const ClusterView& view);
+std::unique_ptr<Check> resources_rule(const PodInfo& pod, const ClusterView& view);
+std::unique_ptr<Check> card_memory_rule(const PodInfo& pod, const ClusterView& view);
+std::unique_ptr<Check> exclusive_volumes_rule(const PodInfo& pod, const ClusterView& view);
+std::unique_ptr<Check> attach_limits_rule(const PodInfo& pod, const ClusterView& view);
+std::unique_ptr<Check> volume_binding_rule(const PodInfo& pod, const ClusterView& view);
+std::unique_ptr<Check> volume_zone_rule(const PodInfo& pod, const ClusterView& view);
+std::unique_ptr<Check> topology_spread_rule(const PodInfo& pod, const ClusterView& view);
+std::unique_ptr<Check> pod_affinity_rule(const PodInfo& pod, const ClusterView& view);
+std::unique_ptr<Check> pod_anti_affinity_rule(const PodInfo& pod, const ClusterView& view);
+std::unique_ptr<Check> others_anti_affinity_rule(const PodInfo& pod, const ClusterView& view);
 
 // A node reports only the first rule that refuses it. The order is kube-scheduler's, and so are the words.
 inline constexpr std::array kRules = {
-    gpu_request_rule,   unsupported_rule, cordon_rule,    taints_rule,
-    node_affinity_rule, host_ports_rule,  resources_rule, card_memory_rule,
+    cordon_rule,
+    taints_rule,
+    node_affinity_rule,
+    host_ports_rule,
+    resources_rule,
+    card_memory_rule,
+    exclusive_volumes_rule,
+    attach_limits_rule,
+    volume_binding_rule,
+    volume_zone_rule,
+    topology_spread_rule,
+    pod_affinity_rule,
+    pod_anti_affinity_rule,
+    others_anti_affinity_rule,
 };
 
 }  // namespace gpushare::scheduler

@@ -7,7 +7,7 @@ constexpr Reason kTainted{"taint", "node(s) had untolerated taint {{{0}: {1}}}",
 
 }  // namespace
 
-Ruling taints_rule(const PodInfo& pod, const ClusterView& /*view*/) {
+std::unique_ptr<Check> taints_rule(const PodInfo& pod, const ClusterView& /*view*/) {
   return check_each_node([&spec = pod.spec()](const NodeState& node, Refusals& refusals) {
     if (const kube::Taint* taint = spec.repelled_by(node.object())) {
       refusals.push_back({.reason = &kTainted, .subject = taint->key, .detail = taint->value});

@@ -1,4 +1,5 @@
 #include "kubeclient/api/decode.h"
+
 #include "kubeclient/api/decode_parts.h"
 
 namespace gpushare::kube {
@@ -18,6 +19,19 @@ Node decode_node(json::View node, const Interest& interest) {
           .taints = decode_list(node["spec"]["taints"], decode_taint),
           .capacity = decode_offer(node["status"]["capacity"]),
           .allocatable = decode_offer(node["status"]["allocatable"])};
+}
+
+Namespace decode_namespace(json::View ns, const Interest& interest) {
+  return {decode_meta(ns["metadata"], interest)};
+}
+
+DisruptionBudget decode_disruption_budget(json::View budget, const Interest& interest) {
+  DisruptionBudget decoded{.meta = decode_meta(budget["metadata"], interest),
+                           .pods = decode_label_selector(budget["spec"]["selector"]),
+                           .disruptions_allowed = decode_int(budget["status"]["disruptionsAllowed"])};
+  for (const json::Member pod : budget["status"]["disruptedPods"].members())
+    decoded.disrupted_pods.emplace_back(pod.name);
+  return decoded;
 }
 
 }  // namespace gpushare::kube

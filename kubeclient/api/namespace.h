@@ -1,0 +1,11 @@
+#pragma once
+
+#include "kubeclient/api/meta.h"
+
+namespace gpushare::kube {
+
+struct Namespace {
+  ObjectMeta meta;
+};
+
+}  // namespace gpushare::kube

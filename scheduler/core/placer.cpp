@@ -1,0 +1,185 @@
+#include "scheduler/core/placer.h"
+
+#include <algorithm>
+
+#include "allocator/annotations.h"
+#include "common/backoff.h"
+#include "scheduler/core/explain.h"
+#include "scheduler/core/pod_events.h"
+
+namespace gpushare::scheduler {
+namespace {
+
+constexpr Backoff kVolumeBackoff{std::chrono::seconds(1), std::chrono::seconds(30)};
+constexpr Duration kAfterFailedEviction = std::chrono::seconds(5);
+
+std::optional<WakeOn> probe(const ClusterView& view, const PodInfo& pod, const Queue::NodeNames& nodes) {
+  Filter filter(pod, view);
+  if (filter.objection()) return filter.objection()->reason->wake_on;
+  NoFit no_fit;
+  for (const std::string& name : nodes) {
+    const NodeState* node = view.find_node(name);
+    if (node != nullptr && filter.admits(*node, no_fit.refusals)) return std::nullopt;
+  }
+  return no_fit.wake_on();
+}
+
+}  // namespace
+
+void Placer::add_or_update(const kube::Ref<kube::Pod>& pod) {
+  // Only the first sight of a pod tells of a nomination from before a restart. After that we know better.
+  if (queue_.find(pod->meta.uid) == nullptr) view_.nominate_as_recorded(pod);
+  queue_.add_or_update(pod);
+  conditions_.observe(pod, step_.now.instant);
+}
+
+std::optional<std::string> Placer::finish(const std::string& uid) {
+  queue_.remove(uid);
+  conditions_.forget(uid);
+  volume_waits_.cancel(uid);
+  const std::optional<Bind> bind = reservations_.settle(uid);
+  return bind ? std::optional(bind->node) : std::nullopt;
+}
+
+void Placer::notice(const NodeChange& change) {
+  queue_.notice(change);
+  volume_waits_.notice(change);
+}
+
+void Placer::handle(const BindAnswered& answer) {
+  const std::optional<Reservations::Setback> setback = reservations_.answered(answer, step_.now.instant);
+  if (!setback) return;
+  if (setback->released_until) {
+    view_.remove_pod(answer.uid);
+    queue_.delay(answer.uid, *setback->released_until);
+  }
+  // A single failure is not worth its owner's attention: the watch or the next try usually ends it.
+  if (setback->failures > 1) report(answer.uid, "SchedulerError", "binding failed: " + answer.error);
+}
+
+void Placer::handle(const ConditionAnswered& answer) { conditions_.answered(answer, step_.now.instant); }
+
+void Placer::handle(const EvictAnswered& answer) {
+  --other_writes_;
+  const auto& [victim, preemptor, node] = answer.request;
+  if (answer.outcome == WriteOutcome::kApplied) step_.effects.emplace_back(preempted_event(answer.request));
+  if (answer.outcome == WriteOutcome::kApplied || answer.outcome == WriteOutcome::kOutdated) return;
+
+  view_.set_doomed(victim->meta.uid, false);
+  queue_.retry_if_parked(preemptor->meta.uid, step_.now.instant + kAfterFailedEviction);
+  step_.effects.emplace_back(failed_scheduling_event(
+      *preemptor, fmt::format("cannot preempt {}: {}", victim->meta.full_name(), answer.error)));
+}
+
+void Placer::handle(const VolumeAnswered& answer) {
+  --other_writes_;
+  // The pod that waits for this choice will find it undone.
+  if (answer.outcome != WriteOutcome::kApplied) view_.retract(answer.request.changed);
+}
+
+void Placer::tick() {
+  if (can_write()) advance();
+  conditions_.send_due(step_.now.instant, step_.effects);
+}
+
+Instant Placer::next_wakeup() const {
+  if (!can_write()) return conditions_.next_wakeup();
+  return std::min({queue_.next_wakeup(), reservations_.next_wakeup(), volume_waits_.next_wakeup(),
+                   conditions_.next_wakeup()});
+}
+
+void Placer::advance() {
+  const Instant now = step_.now.instant;
+  if (reservations_.resend_one_due(now, step_.effects)) return;
+  if (const std::optional<VolumeWaits::Ended> ended = volume_waits_.take_ended(view_, now))
+    return end_volume_wait(*ended);
+  if (const PodInfo* pod = queue_.take(now, std::bind_front(probe, std::cref(view_)))) attempt(*pod);
+}
+
+void Placer::attempt(const PodInfo& pod) {
+  const Decision decision = decide(view_, pod, settings_);
+  const auto* placement = std::get_if<Placement>(&decision);
+  step_.effects.emplace_back(Decided{.fits = placement != nullptr});
+  placement != nullptr ? reserve(pod, *placement) : park(pod, std::get<NoFit>(decision));
+}
+
+void Placer::reserve(const PodInfo& pod, const Placement& placement) {
+  const NodeState& node = *placement.node;
+  // A nomination here outlasts the reservation, in case the bind is refused.
+  if (const PodInfo* nominee = view_.find_nominee(pod.uid());
+      nominee != nullptr && nominee->node != node.name()) {
+    view_.withdraw_nomination(pod.uid());
+  }
+  view_.place(pod.on(node.name(), placement.cards));
+  if (!placement.volumes.empty()) return wait_for_volumes(pod, placement);
+
+  queue_.hold(pod.uid(), "binding");
+  conditions_.withdraw(pod.uid());
+  reservations_.reserve({.pod = pod.object,
+                         .node = node.name(),
+                         .annotations = allocation_annotations(*pod.object, pod.demand.gpu, placement.cards,
+                                                               node.cards(), step_.now.wall)},
+                        step_.effects);
+}
+
+void Placer::wait_for_volumes(const PodInfo& pod, const Placement& placement) {
+  const std::string& node = placement.node->name();
+  const std::size_t effects_before = step_.effects.size();
+  volume_waits_.begin(pod.uid(), node, placement.volumes, step_.now.instant + settings_.volume_timeout, view_,
+                      step_.effects);
+  other_writes_ += static_cast<int>(step_.effects.size() - effects_before);
+  view_.withdraw_nomination(pod.uid());
+  queue_.hold(pod.uid(), "waiting_for_volumes");
+  report(pod.uid(), std::string(kWaitingForVolumes),
+         fmt::format("holding its place on node {} until its claims are bound", node));
+}
+
+// Minutes may have passed, so the pod is judged again, beginning with the place that it held.
+void Placer::end_volume_wait(const VolumeWaits::Ended& ended) {
+  const PodInfo held = *view_.find_pod(ended.uid);
+  view_.remove_pod(ended.uid);
+  if (ended.outcome) {
+    view_.nominate(held);
+    return attempt(*queue_.find(ended.uid));
+  }
+  const int failures = queue_.count_failure(ended.uid, held.node);
+  queue_.delay(ended.uid, step_.now.instant + kVolumeBackoff.after(failures));
+  report(ended.uid, "SchedulerError", "binding volumes failed: " + ended.outcome.error().message);
+}
+
+void Placer::park(const PodInfo& pod, const NoFit& no_fit) {
+  const Preemption preemption = plan_preemption(view_, pod, no_fit, settings_);
+  const std::optional<Clearance>& clearance = preemption.clearance;
+  WakeOn wake_on = no_fit.wake_on();
+  wake_on |= preemption.wake_on;
+  // The cluster autoscaler acts on exactly this reason.
+  report(pod.uid(), "Unschedulable", explain(no_fit) + explain(preemption),
+         clearance ? clearance->node->name() : "");
+  queue_.park(pod.uid(), wake_on, clearance ? "preempting" : main_reason(no_fit), step_.now.instant);
+  clearance ? make_room(pod, *clearance) : view_.withdraw_nomination(pod.uid());
+}
+
+void Placer::make_room(const PodInfo& pod, const Clearance& clearance) {
+  const std::string& node = clearance.node->name();
+  for (const PodInfo* victim : clearance.victims) {
+    const std::string uid = victim->uid();
+    if (volume_waits_.cancel(uid)) {
+      // It has not been sent anywhere yet, so it need only give up its place.
+      view_.remove_pod(uid);
+      queue_.delay(uid, step_.now.instant);
+    } else {
+      view_.set_doomed(uid, true);
+      step_.effects.emplace_back(Evict{victim->object, pod.object, node});
+      ++other_writes_;
+    }
+  }
+  view_.nominate(pod.on(node, clearance.cards));
+}
+
+void Placer::report(const std::string& uid, std::string reason, std::string message,
+                    std::string nominated_node) {
+  conditions_.want(queue_.find(uid)->object,
+                   {{std::move(reason), std::move(message)}, std::move(nominated_node)}, step_.now.instant);
+}
+
+}  // namespace gpushare::scheduler

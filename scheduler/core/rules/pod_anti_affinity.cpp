@@ -1,0 +1,40 @@
+#include "scheduler/core/rules/rules.h"
+#include "scheduler/core/topology.h"
+
+namespace gpushare::scheduler {
+namespace {
+
+constexpr Reason kAvoidsNeighbour{"pod_anti_affinity", "node(s) didn't match pod anti-affinity rules",
+                                  kWhenNeighboursLeave};
+
+class PodAntiAffinityCheck final : public Check {
+ public:
+  PodAntiAffinityCheck(const PodInfo& pod, const ClusterView& view)
+      : terms_(pod.spec().anti_affinity.required), view_(view) {
+    view.for_each_pod([&](const PodInfo& other, const NodeState& node) { suppose(other, node, 1); });
+  }
+
+  void judge(const NodeState& node, Refusals& refusals) const override {
+    if (avoided_.at(node) > 0) refusals.push_back({.reason = &kAvoidsNeighbour, .eviction_may_help = true});
+  }
+
+  void suppose(const PodInfo& other, const NodeState& node, int count) override {
+    for (const kube::PodAffinityTerm& term : terms_) {
+      if (term_matches(term, other.meta(), view_)) avoided_.add(term.topology_key, node, count);
+    }
+  }
+
+ private:
+  const std::vector<kube::PodAffinityTerm>& terms_;
+  const ClusterView& view_;
+  TopologyCounts avoided_;
+};
+
+}  // namespace
+
+std::unique_ptr<Check> pod_anti_affinity_rule(const PodInfo& pod, const ClusterView& view) {
+  if (pod.spec().anti_affinity.required.empty()) return nullptr;
+  return std::make_unique<PodAntiAffinityCheck>(pod, view);
+}
+
+}  // namespace gpushare::scheduler

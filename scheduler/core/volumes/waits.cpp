@@ -1,0 +1,85 @@
+#include "scheduler/core/volumes/waits.h"
+
+namespace gpushare::scheduler {
+namespace {
+
+// The object as our choice leaves it, unless it is so already, as when two pods share a claim.
+std::optional<kube::Object> apply_choice(const VolumeChoice& choice, const std::string& node) {
+  const kube::Claim& claim = *choice.claim;
+  if (choice.volume != nullptr) {
+    if (choice.volume->is_for(claim)) return std::nullopt;
+    auto volume = std::make_shared<kube::Volume>(*choice.volume);
+    volume->claim_ref = {claim.meta.ns, claim.meta.name, claim.meta.uid};
+    return volume;
+  }
+  if (claim.selected_node == node) return std::nullopt;
+  auto selected = std::make_shared<kube::Claim>(claim);
+  selected->selected_node = node;
+  return selected;
+}
+
+}  // namespace
+
+void VolumeWaits::begin(const std::string& uid, const std::string& node, const VolumePlan& plan,
+                        Instant deadline, ClusterView& view, Effects& effects) {
+  Wait& wait = waits_[uid] = {.node = node};
+  deadlines_.set(uid, deadline);
+  for (const VolumeChoice& choice : plan) {
+    wait.choices.push_back(
+        {choice.claim->meta.full_name(), choice.volume != nullptr ? choice.volume->meta.name : ""});
+    if (const std::optional<kube::Object> changed = apply_choice(choice, node)) {
+      view.assume(*changed);
+      effects.emplace_back(ChooseVolume{*changed});
+    }
+  }
+}
+
+bool VolumeWaits::cancel(const std::string& uid) {
+  deadlines_.cancel(uid);
+  return waits_.erase(uid) > 0;
+}
+
+void VolumeWaits::notice(const NodeChange& change) {
+  if (!waits_.empty() && (change.what & (kClaimsOrVolumes | kNodeRemoved)) != 0) review_from_ = "";
+}
+
+std::optional<VolumeWaits::Ended> VolumeWaits::take_ended(const ClusterView& view, Instant now) {
+  for (auto next = review_from_ ? waits_.lower_bound(*review_from_) : waits_.end(); next != waits_.end();
+       ++next) {
+    const Result<bool> bound = progress_of(next->second, view);
+    if (bound && !*bound) continue;
+    review_from_ = next->first;
+    cancel(*review_from_);
+    return Ended{*review_from_, bound ? Result<>() : bound.error()};
+  }
+  review_from_.reset();
+
+  const std::optional<std::string> late = deadlines_.take_due(now);
+  if (!late) return std::nullopt;
+  cancel(*late);
+  return Ended{*late, fail("timed out waiting for the claims to be bound: see their events")};
+}
+
+Result<bool> VolumeWaits::progress_of(const Wait& wait, const ClusterView& view) {
+  if (view.find_node(wait.node) == nullptr) return fail("node {} was deleted", wait.node);
+  const Catalog& catalog = view.catalog();
+  bool all_bound = true;
+  for (const Choice& choice : wait.choices) {
+    const auto* claim = catalog.find<kube::Claim>(choice.claim);
+    if (claim == nullptr || claim->meta.terminating) return fail("claim {} was deleted", choice.claim);
+    // The volume's own watch may lag behind the claim's.
+    all_bound &= claim->bound && catalog.find<kube::Volume>(claim->volume_name) != nullptr;
+    if (!claim->volume_name.empty()) continue;
+
+    if (choice.volume.empty()) {
+      if (claim->selected_node != wait.node)
+        return fail("no volume is being provisioned for claim {} on node {}", choice.claim, wait.node);
+    } else if (const auto* volume = catalog.find<kube::Volume>(choice.volume);
+               volume == nullptr || !volume->is_for(*claim)) {
+      return fail("volume {} is not being bound to claim {}", choice.volume, choice.claim);
+    }
+  }
+  return all_bound;
+}
+
+}  // namespace gpushare::scheduler

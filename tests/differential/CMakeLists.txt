@@ -1,0 +1,1 @@
+gpushare_program(gpushare-verdicts SOURCES verdicts.cpp LIBRARIES scheduler_core)
