@@ -1,5 +1,228 @@
 # Rendered from manifests/chart by tools/render-manifests. Edit the chart, not this file.
 ---
+# Source: gpushare/templates/agent-daemonset.yaml
+apiVersion: apps/v1
+kind: DaemonSet
+metadata:
+  namespace: gpushare-system
+  name: gpushare-agent
+  labels:
+    app.kubernetes.io/name: gpushare-agent
+    app.kubernetes.io/part-of: gpushare
+spec:
+  updateStrategy:
+    # A second copy on a node would stand by, and never turn ready.
+    rollingUpdate: {maxSurge: 0, maxUnavailable: 10%}
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: gpushare-agent
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: gpushare-agent
+        app.kubernetes.io/part-of: gpushare
+    spec:
+      serviceAccountName: gpushare-agent
+      priorityClassName: system-node-critical
+      securityContext:
+        # The kubelet's sockets are root's. It needs no capability.
+        runAsUser: 0
+        runAsGroup: 0
+        seccompProfile:
+          type: RuntimeDefault
+      containers:
+        - name: agent
+          image: "gpushare-agent:dev"
+          args:
+            - "--listen=:9411"
+            - "--reserve=0"
+            - "--device-mode=environment"
+            - "--cdi-kind=nvidia.com/gpu"
+            - "--device-folder=/dev"
+            - "--policy=binpack"
+            - "--log-level=info"
+            - "--log-format=text"
+          env:
+            - name: NODE_NAME
+              valueFrom:
+                fieldRef: {fieldPath: spec.nodeName}
+            # NVIDIA's runtime then brings in NVML and every card's device nodes.
+            - {name: NVIDIA_VISIBLE_DEVICES, value: all}
+            - {name: NVIDIA_DRIVER_CAPABILITIES, value: "compute,utility"}
+          ports:
+            - name: http
+              containerPort: 9411
+          livenessProbe:
+            httpGet: {path: /healthz, port: http}
+            timeoutSeconds: 5
+          readinessProbe:
+            httpGet: {path: /readyz, port: http}
+            periodSeconds: 5
+            timeoutSeconds: 5
+          resources:
+            limits:
+              memory: 256Mi
+            requests:
+              cpu: 50m
+              memory: 64Mi
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities:
+              drop: [ALL]
+          terminationMessagePolicy: FallbackToLogsOnError
+          volumeMounts:
+            - {name: device-plugins, mountPath: /var/lib/kubelet/device-plugins}
+            - {name: pod-resources, mountPath: /var/lib/kubelet/pod-resources, readOnly: true}
+      volumes:
+        - name: device-plugins
+          hostPath: {path: /var/lib/kubelet/device-plugins, type: Directory}
+        - name: pod-resources
+          hostPath: {path: "/var/lib/kubelet/pod-resources", type: Directory}
+      nodeSelector:
+        kubernetes.io/os: linux
+      affinity:
+        nodeAffinity:
+          requiredDuringSchedulingIgnoredDuringExecution:
+            nodeSelectorTerms:
+              - matchExpressions:
+                  - {key: gpushare, operator: In, values: ["true"]}
+              - matchExpressions:
+                  - {key: ack.node.gpu.schedule, operator: In, values: [share, cgpu]}
+      tolerations:
+        - key: nvidia.com/gpu
+          operator: Exists
+        - effect: NoSchedule
+          key: sku
+          value: gpu
+        - effect: NoSchedule
+          key: kubernetes.azure.com/scalesetpriority
+          value: spot
+        - key: CriticalAddonsOnly
+          operator: Exists
+---
+# Source: gpushare/templates/agent-policy.yaml
+# RBAC cannot say "its own node", but the token of a pod names the pod's node.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: gpushare-agent
+  labels:
+    app.kubernetes.io/name: gpushare-agent
+    app.kubernetes.io/part-of: gpushare
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - apiGroups: [""]
+        apiVersions: [v1]
+        operations: [UPDATE]
+        resources: [nodes/status, pods/status]
+  matchConditions:
+    - name: by-the-agent
+      expression: request.userInfo.username == 'system:serviceaccount:gpushare-system:gpushare-agent'
+  variables:
+    - {name: after, expression: dyn(object)}
+    - {name: before, expression: dyn(oldObject)}
+    - {name: isNode, expression: "request.resource.resource == 'nodes'"}
+    - name: node
+      expression: "variables.isNode ? request.name : variables.before.spec.?nodeName.orValue('')"
+    - name: annotations
+      expression: variables.after.metadata.?annotations.orValue({})
+    - name: oldAnnotations
+      expression: variables.before.metadata.?annotations.orValue({})
+    - name: ownAnnotations
+      expression: >-
+        variables.isNode ? ['gpushare.dev/inventory'] : [
+        'gpushare.dev/allocation', 'scheduler.framework.gpushare.allocation',
+        'ALIYUN_COM_GPU_MEM_IDX', 'ALIYUN_COM_GPU_MEM_POD', 'ALIYUN_COM_GPU_MEM_DEV',
+        'ALIYUN_COM_GPU_MEM_ASSIGNED', 'ALIYUN_COM_GPU_MEM_ASSUME_TIME']
+    - name: ownStatus
+      expression: "variables.isNode ? ['capacity', 'allocatable'] : []"
+    - name: ownResources
+      expression: "['aliyun.com/gpu-count']"
+  validations:
+    - message: gpushare-agent may change only its own node and that node's pods
+      reason: Forbidden
+      expression: >-
+        variables.node in request.userInfo.?extra[?'authentication.kubernetes.io/node-name'].orValue([])
+    - message: gpushare-agent may change no metadata but its own annotations
+      reason: Forbidden
+      expression: >-
+        variables.after.metadata.all(key, key in ['annotations', 'managedFields'] || key in variables.before.metadata && variables.after.metadata[key] == variables.before.metadata[key]) && variables.before.metadata.all(key, key in ['annotations', 'managedFields'] || key in variables.after.metadata) &&
+        variables.annotations.all(key, key in variables.ownAnnotations || key in variables.oldAnnotations && variables.annotations[key] == variables.oldAnnotations[key]) && variables.oldAnnotations.all(key, key in variables.ownAnnotations || key in variables.annotations)
+    - message: gpushare-agent may change no status but its node's count of cards
+      reason: Forbidden
+      expression: >-
+        variables.after.status.all(key, key in variables.ownStatus || key in variables.before.status && variables.after.status[key] == variables.before.status[key]) && variables.before.status.all(key, key in variables.ownStatus || key in variables.after.status) &&
+        variables.ownStatus.all(list,
+        variables.after.status[list].all(key, key in variables.ownResources || key in variables.before.status[list] && variables.after.status[list][key] == variables.before.status[list][key]) && variables.before.status[list].all(key, key in variables.ownResources || key in variables.after.status[list]))
+---
+# Source: gpushare/templates/agent-policy.yaml
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: gpushare-agent
+  labels:
+    app.kubernetes.io/name: gpushare-agent
+    app.kubernetes.io/part-of: gpushare
+spec:
+  policyName: gpushare-agent
+  validationActions: [Deny]
+---
+# Source: gpushare/templates/agent-rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: gpushare-agent
+  labels:
+    app.kubernetes.io/name: gpushare-agent
+    app.kubernetes.io/part-of: gpushare
+rules:
+  # To see cordons, and whether the inventory is still there.
+  - apiGroups: [""]
+    resources: [nodes]
+    verbs: [list, watch]
+  # To know which pod the kubelet asks for, and what the others hold.
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [get, list, watch]
+  # To publish the cards, and to record the card of a pod that came with none. Unlike the objects
+  # themselves, these cannot change a spec. The admission policy narrows them further.
+  - apiGroups: [""]
+    resources: [nodes/status, pods/status]
+    verbs: [patch]
+  - apiGroups: [events.k8s.io]
+    resources: [events]
+    verbs: [create]
+---
+# Source: gpushare/templates/agent-rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: gpushare-agent
+  labels:
+    app.kubernetes.io/name: gpushare-agent
+    app.kubernetes.io/part-of: gpushare
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: gpushare-agent
+subjects:
+  - kind: ServiceAccount
+    namespace: gpushare-system
+    name: gpushare-agent
+---
+# Source: gpushare/templates/agent-rbac.yaml
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  namespace: gpushare-system
+  name: gpushare-agent
+  labels:
+    app.kubernetes.io/name: gpushare-agent
+    app.kubernetes.io/part-of: gpushare
+---
 # Source: gpushare/templates/scheduler-account.yaml
 apiVersion: v1
 kind: ServiceAccount

@@ -6,3 +6,4 @@ resources:
 # No image is published. To use yours, write it here:
 # images:
 #   - {name: gpushare-scheduler, newName: registry.example.com/gpushare-scheduler, newTag: "0.1.0"}
+#   - {name: gpushare-agent, newName: registry.example.com/gpushare-agent, newTag: "0.1.0"}

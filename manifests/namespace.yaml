@@ -3,5 +3,5 @@ kind: Namespace
 metadata:
   name: gpushare-system
   labels:
-    pod-security.kubernetes.io/enforce: restricted
-    pod-security.kubernetes.io/warn: restricted
+    # No stricter level admits the host paths by which the agent reaches the kubelet.
+    pod-security.kubernetes.io/enforce: privileged

@@ -66,3 +66,42 @@ scheduler:
     # Kubernetes takes up to 50 s to call a node dead, and by default waits 300 s more.
     - {key: node.kubernetes.io/not-ready, operator: Exists, effect: NoExecute, tolerationSeconds: 5}
     - {key: node.kubernetes.io/unreachable, operator: Exists, effect: NoExecute, tolerationSeconds: 5}
+
+agent:
+  # Off only where another device plugin serves aliyun.com/gpu-mem for good.
+  enabled: true
+  image: gpushare-agent:dev
+
+  # It runs on nodes labelled gpushare=true or ack.node.gpu.schedule=share or cgpu, and on these pools.
+  nodePools: []
+  nodePoolLabel: kubernetes.azure.com/agentpool
+
+  # Where NVIDIA's runtime is not the nodes' default, its RuntimeClass: often "nvidia".
+  runtimeClassName: ""
+
+  # Held back on each card: a number of MiB, or "driver" for what the driver keeps.
+  reserve: 0
+
+  # How the runtime learns a container's card: environment, volume-mounts or cdi.
+  deviceMode: environment
+  cdiKind: nvidia.com/gpu
+  # Where the host has nvidia0, or "none". Under the GPU Operator's driver: /run/nvidia/driver/dev.
+  deviceFolder: /dev
+  kubeletRoot: /var/lib/kubelet
+
+  logLevel: info
+  logFormat: text
+  extraArgs: []
+
+  resources:
+    requests:
+      cpu: 50m
+      memory: 64Mi
+    limits:
+      memory: 256Mi
+
+  tolerations:
+    - {key: nvidia.com/gpu, operator: Exists}
+    - {key: sku, value: gpu, effect: NoSchedule}
+    - {key: kubernetes.azure.com/scalesetpriority, value: spot, effect: NoSchedule}
+    - {key: CriticalAddonsOnly, operator: Exists}

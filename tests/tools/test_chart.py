@@ -26,9 +26,10 @@ def plane():
         yield started
 
 
-def chart_objects(plane):
-    kinds = "deployments,services,serviceaccounts,clusterroles,clusterrolebindings"
-    found = plane.kubectl("get", kinds, "-A", "-l", "app.kubernetes.io/part-of=gpushare", "-o", "json")
+def chart_objects(plane, label="name=gpushare-scheduler"):
+    kinds = ("deployments,daemonsets,services,serviceaccounts,clusterroles,clusterrolebindings,"
+             "validatingadmissionpolicies,validatingadmissionpolicybindings")
+    found = plane.kubectl("get", kinds, "-A", "-l", f"app.kubernetes.io/{label}", "-o", "json")
     return {item["kind"]: item for item in json.loads(found)["items"]}
 
 
@@ -52,6 +53,7 @@ def test_the_deployment_serves_the_shipped_names(plane):
 def test_the_pod_is_admitted_as_critical_under_restricted_pod_security(plane):
     plane.kubectl("apply", "-k", MANIFESTS, "--warnings-as-errors")
     spec = chart_objects(plane)["Deployment"]["spec"]["template"]["spec"]
+    plane.kubectl("label", "--overwrite", "ns", NAMESPACE, "pod-security.kubernetes.io/enforce=restricted")
 
     admitted = plane.api.create(resource("v1", "Pod", "as-shipped", NAMESPACE, spec=spec))
     assert admitted["spec"]["priority"] == 2_000_000_000
@@ -71,7 +73,7 @@ def test_helm_installs_with_ones_own_image_and_leaves_nothing(plane):
         {"kind": "ServiceAccount", "namespace": "elsewhere", "name": spec["serviceAccountName"]}]
 
     run([*helm, "uninstall", "gpushare"])
-    assert chart_objects(plane) == {}
+    assert chart_objects(plane, "part-of=gpushare") == {}
 
 
 def test_the_examples_are_valid(plane):

@@ -1,47 +1,15 @@
-"""Runs the gpushare-scheduler binary and reads its HTTP routes."""
+"""Runs the gpushare-scheduler binary."""
 
-import http.client
 from collections.abc import Mapping
-from contextlib import closing
 from pathlib import Path
-from typing import NamedTuple, Self
 
-from devcluster.metrics import Metrics
-from devcluster.ports import LOOPBACK, reserve_port
-from devcluster.process import Command, Process
-from devcluster.project import built_program
+from devcluster.process import Command
+from devcluster.service import Service
 
 PROGRAM = "gpushare-scheduler"
 
 
-class Reply(NamedTuple):
-    status: int
-    text: str
-
-
-class Scheduler(Process):
-    """`launcher` is a command that runs the binary in turn, such as `unshare` or `perf`."""
-
+class Scheduler(Service):
     def __init__(self, folder: Path, *arguments: str | Path,
                  env: Mapping[str, str] | None = None, launcher: Command = ()) -> None:
-        self.port = reserve_port()
-        self.address = f"{LOOPBACK}:{self.port}"
-        command = [*launcher, built_program(PROGRAM), "--listen", self.address, *arguments]
-        super().__init__(PROGRAM, command, folder, env)
-
-    def get(self, path: str) -> Reply:
-        """The status is 0 while nothing listens."""
-        with closing(http.client.HTTPConnection(LOOPBACK, self.port, timeout=60)) as connection:
-            try:
-                connection.request("GET", path)
-                reply = connection.getresponse()
-                return Reply(reply.status, reply.read().decode())
-            except ConnectionError as error:
-                return Reply(0, str(error))
-
-    def metrics(self) -> Metrics:
-        return Metrics(self.get("/metrics").text)
-
-    def wait_ready(self) -> Self:
-        self.wait_until(lambda: self.get("/readyz").status == 200, "readiness")
-        return self
+        super().__init__(PROGRAM, folder, *arguments, env=env, launcher=launcher)

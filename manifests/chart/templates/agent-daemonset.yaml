@@ -1,0 +1,114 @@
+{{- $agent := .Values.agent }}
+{{- if $agent.enabled }}
+{{- $mountsDevices := not (has $agent.deviceFolder (list "/dev" "none")) }}
+apiVersion: apps/v1
+kind: DaemonSet
+metadata:
+  namespace: {{ .Release.Namespace }}
+  {{- include "gpushare.agent.metadata" . | nindent 2 }}
+spec:
+  updateStrategy:
+    # A second copy on a node would stand by, and never turn ready.
+    rollingUpdate: {maxSurge: 0, maxUnavailable: 10%}
+  selector:
+    matchLabels:
+      {{- include "gpushare.agent.selector" . | nindent 6 }}
+  template:
+    metadata:
+      labels:
+        {{- include "gpushare.agent.labels" . | nindent 8 }}
+    spec:
+      serviceAccountName: gpushare-agent
+      priorityClassName: system-node-critical
+      {{- with $agent.runtimeClassName }}
+      runtimeClassName: {{ quote . }}
+      {{- end }}
+      {{- with .Values.imagePullSecrets }}
+      imagePullSecrets:
+        {{- toYaml . | nindent 8 }}
+      {{- end }}
+      securityContext:
+        # The kubelet's sockets are root's. It needs no capability.
+        runAsUser: 0
+        runAsGroup: 0
+        seccompProfile:
+          type: RuntimeDefault
+      containers:
+        - name: agent
+          image: {{ required "agent.image must name an image" $agent.image | quote }}
+          args:
+            - "--listen=:9411"
+            - {{ printf "--reserve=%v" $agent.reserve | quote }}
+            - {{ printf "--device-mode=%v" $agent.deviceMode | quote }}
+            - {{ printf "--cdi-kind=%v" $agent.cdiKind | quote }}
+            - {{ printf "--device-folder=%v" $agent.deviceFolder | quote }}
+            - {{ printf "--policy=%v" .Values.scheduler.policy | quote }}
+            - {{ printf "--log-level=%v" $agent.logLevel | quote }}
+            - {{ printf "--log-format=%v" $agent.logFormat | quote }}
+            {{- range $agent.extraArgs }}
+            - {{ quote . }}
+            {{- end }}
+          env:
+            - name: NODE_NAME
+              valueFrom:
+                fieldRef: {fieldPath: spec.nodeName}
+            # NVIDIA's runtime then brings in NVML and every card's device nodes.
+            - {name: NVIDIA_VISIBLE_DEVICES, value: {{ ternary "/var/run/nvidia-container-devices" "all" (eq $agent.deviceMode "volume-mounts") }}}
+            - {name: NVIDIA_DRIVER_CAPABILITIES, value: "compute,utility"}
+          ports:
+            - name: http
+              containerPort: 9411
+          livenessProbe:
+            httpGet: {path: /healthz, port: http}
+            timeoutSeconds: 5
+          readinessProbe:
+            httpGet: {path: /readyz, port: http}
+            periodSeconds: 5
+            timeoutSeconds: 5
+          resources:
+            {{- toYaml $agent.resources | nindent 12 }}
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities:
+              drop: [ALL]
+          terminationMessagePolicy: FallbackToLogsOnError
+          volumeMounts:
+            - {name: device-plugins, mountPath: /var/lib/kubelet/device-plugins}
+            - {name: pod-resources, mountPath: /var/lib/kubelet/pod-resources, readOnly: true}
+            {{- if $mountsDevices }}
+            - {name: devices, mountPath: {{ quote $agent.deviceFolder }}, readOnly: true}
+            {{- end }}
+            {{- if eq $agent.deviceMode "volume-mounts" }}
+            - {name: all-cards, mountPath: /var/run/nvidia-container-devices/all, readOnly: true}
+            {{- end }}
+      volumes:
+        - name: device-plugins
+          hostPath: {path: /var/lib/kubelet/device-plugins, type: Directory}
+        - name: pod-resources
+          hostPath: {path: {{ printf "%v/pod-resources" $agent.kubeletRoot | quote }}, type: Directory}
+        {{- if $mountsDevices }}
+        - name: devices
+          hostPath: {path: {{ quote $agent.deviceFolder }}, type: Directory}
+        {{- end }}
+        {{- if eq $agent.deviceMode "volume-mounts" }}
+        - name: all-cards
+          hostPath: {path: /dev/null}
+        {{- end }}
+      nodeSelector:
+        kubernetes.io/os: linux
+      affinity:
+        nodeAffinity:
+          requiredDuringSchedulingIgnoredDuringExecution:
+            nodeSelectorTerms:
+              - matchExpressions:
+                  - {key: gpushare, operator: In, values: ["true"]}
+              - matchExpressions:
+                  - {key: ack.node.gpu.schedule, operator: In, values: [share, cgpu]}
+              {{- with $agent.nodePools }}
+              - matchExpressions:
+                  - {key: {{ quote $agent.nodePoolLabel }}, operator: In, values: {{ toStrings . | toJson }}}
+              {{- end }}
+      tolerations:
+        {{- toYaml $agent.tolerations | nindent 8 }}
+{{- end }}

@@ -1,0 +1,62 @@
+{{- if .Values.agent.enabled }}
+# RBAC cannot say "its own node", but the token of a pod names the pod's node.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  {{- include "gpushare.agent.metadata" . | nindent 2 }}
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - apiGroups: [""]
+        apiVersions: [v1]
+        operations: [UPDATE]
+        resources: [nodes/status, pods/status]
+  matchConditions:
+    - name: by-the-agent
+      expression: request.userInfo.username == 'system:serviceaccount:{{ .Release.Namespace }}:gpushare-agent'
+  variables:
+    - {name: after, expression: dyn(object)}
+    - {name: before, expression: dyn(oldObject)}
+    - {name: isNode, expression: "request.resource.resource == 'nodes'"}
+    - name: node
+      expression: "variables.isNode ? request.name : variables.before.spec.?nodeName.orValue('')"
+    - name: annotations
+      expression: variables.after.metadata.?annotations.orValue({})
+    - name: oldAnnotations
+      expression: variables.before.metadata.?annotations.orValue({})
+    - name: ownAnnotations
+      expression: >-
+        variables.isNode ? ['gpushare.dev/inventory'] : [
+        'gpushare.dev/allocation', 'scheduler.framework.gpushare.allocation',
+        'ALIYUN_COM_GPU_MEM_IDX', 'ALIYUN_COM_GPU_MEM_POD', 'ALIYUN_COM_GPU_MEM_DEV',
+        'ALIYUN_COM_GPU_MEM_ASSIGNED', 'ALIYUN_COM_GPU_MEM_ASSUME_TIME']
+    - name: ownStatus
+      expression: "variables.isNode ? ['capacity', 'allocatable'] : []"
+    - name: ownResources
+      expression: "['aliyun.com/gpu-count']"
+  validations:
+    - message: gpushare-agent may change only its own node and that node's pods
+      reason: Forbidden
+      expression: >-
+        variables.node in request.userInfo.?extra[?'authentication.kubernetes.io/node-name'].orValue([])
+    - message: gpushare-agent may change no metadata but its own annotations
+      reason: Forbidden
+      expression: >-
+        {{ include "gpushare.agreeExcept" (list "variables.after.metadata" "variables.before.metadata" "['annotations', 'managedFields']") }} &&
+        {{ include "gpushare.agreeExcept" (list "variables.annotations" "variables.oldAnnotations" "variables.ownAnnotations") }}
+    - message: gpushare-agent may change no status but its node's count of cards
+      reason: Forbidden
+      expression: >-
+        {{ include "gpushare.agreeExcept" (list "variables.after.status" "variables.before.status" "variables.ownStatus") }} &&
+        variables.ownStatus.all(list,
+        {{ include "gpushare.agreeExcept" (list "variables.after.status[list]" "variables.before.status[list]" "variables.ownResources") }})
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  {{- include "gpushare.agent.metadata" . | nindent 2 }}
+spec:
+  policyName: gpushare-agent
+  validationActions: [Deny]
+{{- end }}

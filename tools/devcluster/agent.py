@@ -1,0 +1,58 @@
+"""Runs the gpushare-agent binary on stand-in cards, with the rights that its pod has."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from devcluster.control_plane import ControlPlane
+from devcluster.manifests import NAMESPACE, service_account_token
+from devcluster.objects import pod
+from devcluster.project import built_program
+from devcluster.service import Service
+from devcluster.waiting import wait_for
+
+PROGRAM = "gpushare-agent"
+
+_NO_CAPABILITIES = ["setpriv", "--bounding-set=-all", "--inh-caps=-all", "--no-new-privs", "--"]
+
+
+class FakeCards:
+    """The cards of the stand-in NVML, by their MiB. Faults take effect while an agent runs."""
+
+    def __init__(self, folder: Path, sizes: Sequence[int], seed: int = 0) -> None:
+        self.sizes = sizes
+        self.uuids = [f"GPU-{seed:08x}-0000-4000-8000-{index:012x}" for index in range(len(sizes))]
+        self._faults = Path(tempfile.mkdtemp(prefix="cards-", dir=folder))
+        # Root without capabilities may not be able to enter the home folder that holds the build.
+        self.library = shutil.copy(built_program(PROGRAM).parents[1] / "lib/libfake-nvml.so", self._faults)
+        self.environment = {"FAKE_NVML_GPUS": ",".join(map(str, sizes)), "FAKE_NVML_SEED": str(seed),
+                            "FAKE_NVML_FAULTS": str(self._faults)}
+
+    def set_fault(self, name: str, number: int = 0) -> None:
+        """The stand-in's source lists the names."""
+        (self._faults / "next").write_text(str(number))
+        (self._faults / "next").rename(self._faults / name)
+
+    def clear_fault(self, name: str) -> None:
+        (self._faults / name).unlink()
+
+    def raise_xid(self, card: int, xid: int) -> None:
+        """Returns when it has been taken."""
+        self.set_fault(f"xid-{card}", xid)
+        wait_for(lambda: not (self._faults / f"xid-{card}").exists(), f"XID {xid} to be taken")
+
+
+class Agent(Service):
+    def __init__(self, folder: Path, kubeconfig: Path, node: str, cards: FakeCards, *arguments: str) -> None:
+        super().__init__(
+            PROGRAM, folder, "--kubeconfig", kubeconfig, "--node-name", node, "--nvml-library", cards.library,
+            *arguments, env={"PATH": os.environ["PATH"], **cards.environment}, launcher=_NO_CAPABILITIES)
+
+
+def agent_token(plane: ControlPlane, node: str) -> str:
+    """As the DaemonSet's pod on `node` would have it: bound to a pod, and so naming the node."""
+    bearer = plane.api.create(pod(
+        f"agent-on-{node}", namespace=NAMESPACE, nodeName=node, serviceAccountName=PROGRAM, hostNetwork=True))
+    return service_account_token(plane, PROGRAM, bound_to=bearer)
