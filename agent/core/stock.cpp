@@ -9,6 +9,9 @@
 namespace gpushare::agent {
 namespace {
 
+// Anyone who can edit the node can write any size into its inventory, and each GiB becomes a device.
+constexpr MiB kLargestCard = kGiB * 1024;
+
 Card card_of(const Gpu& gpu, const Reserve& reserve) {
   const MiB held_back = reserve.what_driver_keeps ? gpu.kept_by_driver : reserve.amount;
   return {.index = gpu.index,
@@ -53,6 +56,7 @@ std::vector<Card> take_stock(const std::vector<Gpu>& gpus, const Reserve& reserv
     Card missing = published[slot];
     if (before.booked(slot) > MiB(0) && std::ranges::find(cards, missing.uuid, &Card::uuid) == cards.end()) {
       missing.healthy = missing.cordoned = false;
+      missing.memory = std::min(missing.memory, kLargestCard);
       add_under_free_index(cards, std::move(missing));
     }
   }

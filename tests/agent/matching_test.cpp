@@ -1,0 +1,87 @@
+#include "agent/core/matching.h"
+
+#include "tests/agent/scenes.h"
+
+namespace gpushare::agent {
+namespace {
+
+using namespace test;
+
+PodBuilder init_only(const std::string& name, int card) { return placed(pod(name).init(share_of(4)), card); }
+
+TEST(Matching, FindsThePodThatTheKubeletAsksFor) {
+  const SceneBuilder asks = SceneBuilder().listing(placed("asked", 4, 1));
+  const PodBuilder pair = placed(pod("pair").share(4).app(share_of(4)), 0);
+  const PodBuilder init_and_app = placed(pod("both").share(2).init(share_of(4)), 0);
+  expect_verdicts({
+      {"beside one that is served", asks.running(placed("other", 4, 0)), 4, "asked on GPU-1"},
+      {"beside one served but not yet reported", asks.listing(placed("other", 4, 0), 1), 4, "asked on GPU-1"},
+      {"beside one that the kubelet has not come to", asks.queued(placed("other", 4, 0)), 4,
+       "asked on GPU-1"},
+      {"beside a finished one", asks.listing(placed("other", 4, 0).phase("Succeeded")), 4, "asked on GPU-1"},
+      {"beside its name in another namespace", asks.queued(placed("asked", 4, 0).in("other").uid("2")), 4,
+       "asked on GPU-1"},
+      {"beside a started init container", asks.running(init_only("other", 0)), 4, "asked on GPU-1"},
+      {"beside an init container that a later one shows served", asks.listing(init_and_app, 2), 4,
+       "asked on GPU-1"},
+      {"beside an unreported pod of another size", asks.listing(placed("other", 5, 0)), 4, "asked on GPU-1"},
+      {"for its second container", SceneBuilder().listing(pair, 1), 4, "pair on GPU-0"},
+      {"for its init container", SceneBuilder().listing(init_and_app), 4, "both on GPU-0"},
+  });
+}
+
+TEST(Matching, NeverGuesses) {
+  const SceneBuilder asks = SceneBuilder().listing(placed("asked", 4, 1));
+  expect_verdicts({
+      {"an init container that is served but not reported", asks.listing(init_only("other", 0), 2), 4,
+       "unsure: cannot tell which of these pods the kubelet means: default/asked, default/other"},
+      {"a rejection that is not reported", asks.listing(placed("other", 4, 0)), 4, "unsure: cannot tell"},
+      {"no pod of that size", asks, 5, "refuse: the API server shows no pod on this node that waits for 5"},
+      {"no pod that is listed", SceneBuilder().queued(placed("other", 4, 0)), 4, "refuse: the API server"},
+      {"nothing asked", asks, 0, "refuse: the kubelet asked for no device"},
+  });
+}
+
+TEST(Matching, KnowsThatAPodWithNoDevicesAsksWhenItsContainerStarts) {
+  const PodBuilder late = started(placed("late", 4, 0));
+  const SceneBuilder both = SceneBuilder().listing(late).listing(placed("asked", 4, 1));
+  expect_verdicts({
+      {"alone", SceneBuilder().listing(late), 4, "late on GPU-0"},
+      {"during an admission", both, 4, "unsure: cannot tell"},
+      {"not when it is being deleted", SceneBuilder().listing(late.terminating()), 4, "refuse"},
+  });
+
+  Scene scene = both.build();
+  kube::Pod& running = scene.pods.front();
+  running.status.running = {running.spec.containers.front().name};
+  EXPECT_EQ(described(judged(scene, 4)), "asked on GPU-1");
+}
+
+TEST(Matching, TheDecoderTellsWhichContainersRun) {
+  json::Parser parser;
+  const auto object = parser.parse(R"({"status": {
+      "initContainerStatuses": [{"name": "side", "state": {"running": {}}}],
+      "containerStatuses": [{"name": "a", "state": {"waiting": {}}}, {"name": "b", "state": {"running": {}}}]}})");
+  EXPECT_THAT(kube::decode_pod(*object, {.running_containers = true}).status.running,
+              testing::ElementsAre("side", "b"));
+}
+
+TEST(SoleSuspect, IsTheOnePodThatMemoryCannotAccountFor) {
+  const auto suspect = [](const SceneBuilder& builder, std::size_t forgotten = 0) -> std::string {
+    Scene scene = builder.build();
+    scene.pods.resize(scene.pods.size() - forgotten);
+    const ListedPod* found = sole_suspect(scene.roster, scene.pods);
+    return found != nullptr ? found->name : "none";
+  };
+  const SceneBuilder asks =
+      SceneBuilder().running(placed("old", 4, 0)).listing(pod("no-gpu")).listing(placed("asked", 4, 1));
+
+  EXPECT_EQ(suspect(asks), "asked");
+  EXPECT_EQ(suspect(asks, 1), "asked") << "the watch has not brought it yet";
+  EXPECT_EQ(suspect(asks, 2), "none") << "nor the one before it";
+  EXPECT_EQ(suspect(asks.listing(started(placed("web-0", 4, 0)))), "none") << "a new pod may have its name";
+  EXPECT_EQ(suspect(asks.listing(pod("adopted").share(4), 1)), "none") << "its record is on its way";
+}
+
+}  // namespace
+}  // namespace gpushare::agent

@@ -1,0 +1,69 @@
+#include "agent/core/stock.h"
+
+#include "tests/agent/scenes.h"
+#include "tests/support/dice.h"
+
+namespace gpushare::agent {
+namespace {
+
+using namespace test;
+
+std::vector<std::string> stock_of(const std::vector<Gpu>& gpus, std::string_view reserve = "0",
+                                  const std::vector<kube::Pod>& pods = {}) {
+  std::vector<std::string> lines;
+  for (const Card& card : take_stock(gpus, *parse_reserve(reserve), cards_of({8, 8}), pods)) {
+    lines.push_back(
+        fmt::format("{} {} {}{}", card.index, card.uuid, card.memory.count(), card.healthy ? "" : " bad"));
+  }
+  return lines;
+}
+
+TEST(Stock, GivesEachCardItsOwnSizeLessTheReserve) {
+  const std::vector<Gpu> gpus = {
+      {.index = 0, .uuid = "T4", .total = MiB(15360), .kept_by_driver = MiB(444)},
+      {.index = 1, .uuid = "MIG", .mig = true},
+      {.index = 2, .uuid = "A40", .total = MiB(46068), .kept_by_driver = MiB(600)}};
+  EXPECT_THAT(stock_of(gpus), testing::ElementsAre("0 T4 15360", "2 A40 46068"));
+  EXPECT_THAT(stock_of(gpus, "driver"), testing::ElementsAre("0 T4 14916", "2 A40 45468"));
+  EXPECT_THAT(stock_of(gpus, "20000"), testing::ElementsAre("0 T4 0", "2 A40 26068"));
+}
+
+TEST(Stock, KeepsAMissingCardOnlyWhileAPodHoldsIt) {
+  const std::vector<Gpu> replaced = {{.index = 0, .uuid = "new", .total = kGiB}};
+  const PodBuilder holder = placed("holder", 4, 0);
+  EXPECT_THAT(stock_of(replaced, "0", {*holder.build()}),
+              testing::ElementsAre("0 new 1024", "1 GPU-0 8192 bad"));
+  EXPECT_THAT(stock_of(replaced, "0", {*holder.phase("Failed").build()}), testing::ElementsAre("0 new 1024"));
+}
+
+TEST(Stock, BoundsTheSizeOfAMissingCard) {
+  const std::vector<Card> published = {{.uuid = "GPU-0", .memory = MiB(kMaxAmount)}};
+  EXPECT_EQ(take_stock({}, {}, published, {*placed("holder", 4, 0).build()}).at(0).memory, kGiB * 1024);
+}
+
+TEST(Stock, LeavesAnIndexToTheCardThatAnswers) {
+  EXPECT_THAT(stock_of({{.uuid = "lost", .total = kGiB, .fault = "lost"}, {.uuid = "moved", .total = kGiB}}),
+              testing::ElementsAre("0 moved 1024", "1 lost 1024 bad"));
+}
+
+TEST(Stock, TrustsOnlyAnInventoryForWhatWasPublished) {
+  EXPECT_EQ(published_cards(*node().inventory({8}).build()), cards_of({8}));
+  EXPECT_TRUE(published_cards(*node().cards(2, 8).build()).empty());
+  EXPECT_TRUE(published_cards(*node().annotation("gpushare.dev/inventory", "{").build()).empty());
+}
+
+TEST(Reserve, IsNeverNegativeOrMisread) {
+  EXPECT_EQ(parse_reserve("1Gi").error().message, R"(write a whole number of MiB or "driver", not "1Gi")");
+  Dice dice(1);
+  for (int round = 0; round < 2000; ++round) {
+    const std::string text = dice.text({"-", "0", "9", "9999999999", " ", ".", "Mi", "driver"}, 4);
+    const Result<Reserve> reserve = parse_reserve(text);
+    if (!reserve) continue;
+    EXPECT_EQ(reserve->what_driver_keeps, text == "driver");
+    EXPECT_EQ(reserve->amount, MiB(std::strtoll(text.c_str(), nullptr, 10))) << text;
+    EXPECT_GE(reserve->amount, MiB(0)) << text;
+  }
+}
+
+}  // namespace
+}  // namespace gpushare::agent
