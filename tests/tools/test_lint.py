@@ -15,6 +15,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_library(common common/first.cpp common/second.cpp)
 add_library(allocator allocator/ledger.cpp)
 """
+PAGE_SETTINGS = {name: (ROOT / name).read_text()
+                 for name in ("scheduler/web/.eslintrc.json", "scheduler/web/tsconfig.json")}
 NULL_DEREFERENCE = "int second() {\n  int* nowhere = nullptr;\n  return *nowhere;\n}\n"
 
 
@@ -23,10 +25,10 @@ def lint(tmp_path):
     """Runs tools/lint on a project that is clean but for the files given."""
     project = tmp_path / "a c++ project"
     shutil.copytree(ROOT / "tools", project / "tools")
-    for settings in (".clang-format", ".clang-tidy", ".gitignore", "setup.cfg"):
+    for settings in (".clang-format", ".clang-tidy", "setup.cfg"):
         shutil.copy(ROOT / settings, project)
-    clean = {"CMakeLists.txt": CMAKE, "common/first.cpp": "", "common/second.cpp": "",
-             "allocator/ledger.cpp": ""}
+    clean = {"CMakeLists.txt": CMAKE, ".gitignore": "/build/\n/tools/\n",
+             "common/first.cpp": "", "common/second.cpp": "", "allocator/ledger.cpp": ""}
 
     def run(check, files):
         for name, text in (clean | files).items():
@@ -60,6 +62,8 @@ FAULTS = [
     ("shell", {"bench/run": "#!/bin/sh\nrm $1\n"}, "SC2086"),
     ("python", {"tests/test_a.py": "import os\n"}, "F401"),
     ("python", {"bench/run": "#!/usr/bin/python3\ndef untyped():\n    pass\n"}, "no-untyped-def"),
+    ("javascript", PAGE_SETTINGS | {"scheduler/web/static/a.js": "const unused = 1;\n"}, "no-unused-vars"),
+    ("javascript", PAGE_SETTINGS | {"scheduler/web/static/a.js": "document.title = 1;\n"}, "TS2322"),
 ]
 
 
