@@ -1,1 +1,1 @@
-gpushare_library(test_support SOURCES manifest.cpp objects.cpp PUBLIC allocator)
+gpushare_library(test_support SOURCES manifest.cpp objects.cpp storage.cpp PUBLIC allocator)

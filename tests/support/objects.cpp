@@ -26,6 +26,11 @@ PodBuilder PodBuilder::sidecar(std::string_view requests) const {
   return spec("initContainers/-", container_json(requests, R"("Always")"));
 }
 
+PodBuilder PodBuilder::mounts(std::string_view claim) const {
+  const json::Text source = json::object({{"claimName", claim}});
+  return spec("volumes/-", json::object({{"name", claim}, {"persistentVolumeClaim", source}}).str());
+}
+
 PodBuilder PodBuilder::on(std::string_view node, int card) const {
   return on(node).annotation("ALIYUN_COM_GPU_MEM_IDX", std::to_string(card));
 }
@@ -74,7 +79,7 @@ PodBuilder pod(const std::string& name) {
 
 NodeBuilder node(const std::string& name) {
   return NodeBuilder(name)
-      .label("kubernetes.io/hostname", name)
+      .label(kHostKey, name)
       .offers("cpu", "8")
       .offers("memory", "32Gi")
       .offers("pods", "110");

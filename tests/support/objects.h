@@ -9,6 +9,17 @@
 // Builders of pods and nodes. Names are spelled out here, not taken from the product: they are its contract.
 namespace gpushare::test {
 
+// In a cluster made of these, a later object takes the place of an earlier one of its name.
+using Objects = std::vector<kube::Object>;
+
+inline constexpr const char* kHostKey = "kubernetes.io/hostname";
+inline constexpr const char* kZoneKey = "topology.kubernetes.io/zone";
+
+class ObjectBuilder : public Builder<ObjectBuilder> {
+ public:
+  ObjectBuilder(kube::Kind kind, const std::string& name) : Builder(kind, name) {}
+};
+
 class PodBuilder : public Builder<PodBuilder> {
  public:
   explicit PodBuilder(const std::string& name) : Builder(kube::Kind::kPod, name) {}
@@ -23,6 +34,7 @@ class PodBuilder : public Builder<PodBuilder> {
   PodBuilder init(std::string_view requests) const;
   PodBuilder sidecar(std::string_view requests) const;
 
+  PodBuilder mounts(std::string_view claim) const;
   PodBuilder priority(int priority) const { return spec("priority", std::to_string(priority)); }
   PodBuilder scheduler(std::string_view name) const { return with_text("/spec/schedulerName", name); }
   PodBuilder created(std::string_view time) const { return with_text("/metadata/creationTimestamp", time); }
@@ -46,12 +58,13 @@ class NodeBuilder : public Builder<NodeBuilder> {
   // As our agent offers them, with the UUIDs GPU-0, GPU-1 and so on.
   NodeBuilder inventory(const std::vector<int>& gibibytes) const;
   NodeBuilder taint(std::string_view key, std::string_view value, std::string_view effect) const;
-  NodeBuilder zone(std::string_view zone) const { return label("topology.kubernetes.io/zone", zone); }
+  NodeBuilder zone(std::string_view zone) const { return label(kZoneKey, zone); }
   NodeBuilder cordoned() const { return spec("unschedulable", "true"); }
 
   kube::Ref<kube::Node> build() const { return std::get<kube::Ref<kube::Node>>(kube::Object(*this)); }
 };
 
+inline ObjectBuilder object(kube::Kind kind, const std::string& name) { return {kind, name}; }
 // Pending in "default", for our scheduler, with one container that asks for nothing.
 PodBuilder pod(const std::string& name = "pod");
 // With 8 cores, 32 GiB, room for 110 pods and no GPU.

@@ -22,7 +22,7 @@ TEST(Writes, AConditionAppliesToOneVersionOfThePodAndKeepsItsTransitionTime) {
   for (const auto& [given, transition] : {std::pair(fresh, "2026-01-01T00:00:00Z"), std::pair(waiting, "")}) {
     json::Parser parser;
     const json::View patch =
-        *parser.parse(not_scheduled_patch(*given.build(), {"Unschedulable", "no \"room\""}, kWrittenAt));
+        *parser.parse(not_scheduled_patch(*given.build(), {"Unschedulable", "no \"room\""}, "", kWrittenAt));
     const json::View condition = *patch["status"]["conditions"].items().begin();
     EXPECT_EQ(patch["metadata"]["resourceVersion"].text(), "7");
     EXPECT_EQ(fmt::format("{}={} {}: {}", condition["type"].text(), condition["status"].text(),
@@ -30,6 +30,40 @@ TEST(Writes, AConditionAppliesToOneVersionOfThePodAndKeepsItsTransitionTime) {
               "PodScheduled=False Unschedulable: no \"room\"");
     EXPECT_EQ(condition["lastTransitionTime"].text(), transition);
   }
+}
+
+TEST(Writes, ANominationIsWrittenOnlyWhenItChanges) {
+  const auto written = [](const char* recorded, const char* wanted) {
+    const Ref<Pod> given = test::pod().with_text("/status/nominatedNodeName", recorded).build();
+    json::Parser parser;
+    const json::View patch = *parser.parse(not_scheduled_patch(*given, {}, wanted, kWrittenAt));
+    const json::View node = patch["status"]["nominatedNodeName"];
+    return node ? node.string() : "nothing";
+  };
+  EXPECT_EQ(written("", "n1"), "n1");
+  EXPECT_EQ(written("n1", "n1"), "nothing");
+  EXPECT_EQ(written("n1", ""), "");
+}
+
+TEST(Writes, AnEvictionSparesALaterPodOfTheSameName) {
+  const Ref<Pod> victim = test::pod().build();
+  EXPECT_EQ(preempted_patch(*victim, "aliyun", kWrittenAt),
+            R"({"metadata":{"uid":"uid-pod"},"status":{"conditions":[{"type":"DisruptionTarget",)"
+            R"("status":"True","reason":"PreemptionByScheduler","message":"aliyun: preempting to )"
+            R"(accommodate a higher priority pod","lastTransitionTime":"2026-01-01T00:00:00Z"}]}})");
+  EXPECT_EQ(delete_options(victim->meta),
+            R"({"apiVersion":"v1","kind":"DeleteOptions","preconditions":{"uid":"uid-pod"}})");
+}
+
+TEST(Writes, AChoiceOfVolumeAppliesToOneVersion) {
+  EXPECT_EQ(selected_node_patch({.meta = {.resource_version = "7"}, .selected_node = "n1"}),
+            R"({"metadata":{"resourceVersion":"7",)"
+            R"("annotations":{"volume.kubernetes.io/selected-node":"n1"}}})");
+  EXPECT_EQ(
+      claim_ref_patch({.meta = {.resource_version = "7"}, .claim_ref = {{"shop", "data", "u"}}}),
+      R"({"metadata":{"resourceVersion":"7",)"
+      R"("annotations":{"pv.kubernetes.io/bound-by-controller":"yes"}},"spec":{"claimRef":)"
+      R"({"apiVersion":"v1","kind":"PersistentVolumeClaim","namespace":"shop","name":"data","uid":"u"}}})");
 }
 
 TEST(Writes, AnEventKeepsWithinTheServersLimits) {

@@ -1,0 +1,1 @@
+gpushare_test(scheduler_web_test SOURCES audience_test.cpp LIBRARIES scheduler_web)

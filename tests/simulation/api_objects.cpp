@@ -1,0 +1,150 @@
+#include "tests/simulation/api_objects.h"
+
+#include <array>
+#include <numeric>
+
+#include "common/text.h"
+
+namespace gpushare::simulation {
+namespace {
+
+template <typename T>
+kube::Object shared(T object) {
+  return std::make_shared<const T>(std::move(object));
+}
+
+template <typename T>
+kube::ObjectMeta meta_for(const T& object, std::string ns = "") {
+  return {.ns = std::move(ns),
+          .name = object.name,
+          .uid = object.name,
+          .resource_version = std::to_string(object.version)};
+}
+
+kube::LabelSelector having(std::string key, std::string value) {
+  return {{{.key = std::move(key), .values = {std::move(value)}}}};
+}
+
+std::string inventory_of(const Node& node) {
+  std::vector<std::string> gpus(node.cards.size());
+  for (int card = 0; card < std::ssize(gpus); ++card) {
+    gpus[card] = fmt::format(R"({{"index": {0}, "uuid": "GPU-{0}", "memoryMiB": {1}, "healthy": {2}}})", card,
+                             node.cards[card] * 1024, card != node.unhealthy_card);
+  }
+  return fmt::format(R"({{"version": 1, "gpus": [{}]}})", join(gpus, ","));
+}
+
+kube::Object convert(const Node& node) {
+  kube::Node api{.meta = meta_for(node), .unschedulable = node.cordoned};
+  api.meta.labels = {{"host", node.name}, {"zone", node.zone}};
+  if (node.publishes_inventory) api.meta.annotations.set("gpushare.dev/inventory", inventory_of(node));
+  if (node.tainted) api.taints = {{.key = "taint"}};
+  api.capacity.set("pods", 110);
+  api.capacity.set("cpu", std::int64_t{1000} * node.cores);
+  api.capacity.set("aliyun.com/gpu-count", std::ssize(node.cards));
+  api.capacity.set("aliyun.com/gpu-mem", std::accumulate(node.cards.begin(), node.cards.end(), 0));
+  api.allocatable = api.capacity;
+  return shared(std::move(api));
+}
+
+kube::PodSpec spec_of(const Pod& pod) {
+  kube::PodSpec spec{.scheduler_name = pod.ours ? "gpushare-scheduler" : "default-scheduler",
+                     .node_name = pod.node,
+                     .priority = pod.priority,
+                     .may_preempt = pod.may_preempt,
+                     .gated = pod.gated};
+  kube::Resources& requests = spec.containers.emplace_back().requests;
+  requests.set("cpu", std::int64_t{1000} * pod.cores);
+  requests.set("aliyun.com/gpu-mem", pod.share);
+  if (pod.needs_port) spec.host_ports = {{.port = 80}};
+  if (pod.tolerant) spec.tolerations = {{.key = "taint"}};
+  if (!pod.zone.empty()) spec.node_selector = having("zone", pod.zone);
+  if (!pod.claim.empty()) spec.claims = {{pod.claim}};
+  if (pod.spreads_over_zones) spec.spread = {{.topology_key = "zone", .pods = having("group", pod.group)}};
+
+  const auto require = [&](kube::PodAffinity& affinity, const std::string& group, const char* key) {
+    if (group.empty()) return;
+    affinity.required.push_back(
+        {.pods = having("group", group), .namespaces = {pod.ns}, .topology_key = key});
+  };
+  require(spec.anti_affinity, pod.avoids_on_host, "host");
+  require(spec.anti_affinity, pod.avoids_in_zone, "zone");
+  require(spec.affinity, pod.joins_in_zone, "zone");
+  return spec;
+}
+
+kube::Object convert(const Pod& pod) {
+  using Phase = kube::PodStatus::Phase;
+  constexpr std::array kPhases = {Phase::kPending, Phase::kRunning, Phase::kFailed, Phase::kSucceeded};
+
+  kube::Pod api{.meta = meta_for(pod, pod.ns), .spec = spec_of(pod)};
+  api.meta.created = WallTime(std::chrono::seconds(pod.created));
+  api.meta.terminating = pod.terminating;
+  api.meta.labels = {{"group", pod.group}};
+  if (pod.card) api.meta.annotations.set("ALIYUN_COM_GPU_MEM_IDX", std::to_string(*pod.card));
+  if (!pod.allocation.empty()) api.meta.annotations.set("gpushare.dev/allocation", pod.allocation);
+  api.status.phase = kPhases.at(static_cast<std::size_t>(pod.phase));
+  if (pod.phase == Pod::Phase::kRunning) api.status.started = api.meta.created;
+  if (pod.phase == Pod::Phase::kRejected) api.status.reason = "UnexpectedAdmissionError";
+  if (!pod.reason.empty()) api.status.not_scheduled = {pod.reason, pod.message};
+  api.status.nominated_node = pod.nominated_node;
+  return shared(std::move(api));
+}
+
+kube::VolumeTraits traits_of(bool local, int size) {
+  return {.storage_class = local ? "local" : "zonal", .size = Bytes(size)};
+}
+
+kube::Object convert(const Claim& claim) {
+  return shared(kube::Claim{.meta = meta_for(claim, claim.ns),
+                            .wants = traits_of(claim.local, claim.size),
+                            .volume_name = claim.volume,
+                            .bound = !claim.volume.empty(),
+                            .selected_node = claim.selected_node});
+}
+
+kube::Object convert(const Volume& volume) {
+  const bool local = !volume.node.empty();
+  kube::Volume api{
+      .meta = meta_for(volume), .traits = traits_of(local, volume.size), .available = volume.claim.empty()};
+  if (!volume.claim.empty()) api.claim_ref = {volume.claim_ns, volume.claim, volume.claim};
+  api.node_affinity.emplace().terms = {
+      {.labels = local ? having("host", volume.node) : having("zone", volume.zone)}};
+  return shared(std::move(api));
+}
+
+kube::Object convert(const Budget& budget) {
+  return shared(kube::DisruptionBudget{.meta = meta_for(budget, kOrdinaryNamespace),
+                                       .pods = having("group", budget.name),
+                                       .disruptions_allowed = budget.disruptions_allowed});
+}
+
+kube::Object delaying_class(const char* name, const char* provisioner) {
+  return shared(kube::StorageClass{
+      .meta = {.name = name}, .provisioner = provisioner, .waits_for_first_consumer = true});
+}
+
+}  // namespace
+
+kube::Kind kind_of(const Object& object) {
+  using kube::Kind;
+  return std::array{Kind::kNode, Kind::kPod, Kind::kClaim, Kind::kVolume, Kind::kDisruptionBudget}.at(
+      object.index());
+}
+
+kube::Object to_api(const Object& object) {
+  return std::visit([](const auto& alternative) { return convert(alternative); }, object);
+}
+
+std::vector<kube::Object> list(const World& world, kube::Kind kind) {
+  if (kind == kube::Kind::kStorageClass) {
+    return {delaying_class("local", "kubernetes.io/no-provisioner"), delaying_class("zonal", "disks")};
+  }
+  std::vector<kube::Object> objects;
+  world.for_each([&]<typename T>(const T& object) {
+    if (kind_of(T{}) == kind) objects.push_back(convert(object));
+  });
+  return objects;
+}
+
+}  // namespace gpushare::simulation

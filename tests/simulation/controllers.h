@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+
+#include "tests/simulation/stage.h"
+#include "tests/simulation/store.h"
+
+namespace gpushare::simulation {
+
+// The rest of Kubernetes: kubelets, the pod garbage collector, the volume controller and a provisioner.
+// Each reacts to a change after a while, and only ever finishes what others have begun.
+class Controllers {
+ public:
+  Controllers(Stage& stage, Store& store);
+
+ private:
+  void notice(const Change& change);
+  template <typename T>
+  void tend_soon(const std::string& name, Duration longest);
+
+  void tend(Pod pod);
+  void tend(Claim claim);
+  void tend(const Volume& volume);
+
+  Stage& stage_;
+  Store& store_;
+};
+
+}  // namespace gpushare::simulation

@@ -1,0 +1,87 @@
+#include "tests/simulation/narration.h"
+
+#include <fmt/format.h>
+
+#include <array>
+
+#include "common/overloaded.h"
+#include "tests/simulation/api_objects.h"
+
+namespace gpushare::simulation {
+namespace {
+
+using namespace scheduler;
+
+std::string name_and_version(const kube::Object& object) {
+  return fmt::format("{} v{}", kube::meta_of(object).name, kube::meta_of(object).resource_version);
+}
+
+std::string answered(std::string_view write, std::string_view subject, WriteOutcome outcome) {
+  constexpr std::array kOutcomes = {"applied", "outdated", "refused", "unknown"};
+  return fmt::format("{} of {}: {}", write, subject, kOutcomes.at(static_cast<std::size_t>(outcome)));
+}
+
+}  // namespace
+
+std::string narrate(const Input& input) {
+  const Overloaded words{
+      [](const ObjectChanged& in) { return name_and_version(in.object); },
+      [](const ObjectDeleted& in) { return name_and_version(in.object) + " is gone"; },
+      [](const Listed& in) { return fmt::format("list of {}", kube::kind_info(in.kind).plural); },
+      [](const FeedChanged& in) {
+        return fmt::format("{} current: {}", kube::kind_info(in.kind).plural, in.current);
+      },
+      [](const BindAnswered& in) { return answered("bind", in.uid, in.outcome); },
+      [](const ConditionAnswered& in) { return answered("status", in.uid, in.outcome); },
+      [](const EvictAnswered& in) { return answered("eviction", in.request.victim->meta.name, in.outcome); },
+      [](const VolumeAnswered& in) {
+        return answered("choice", name_and_version(in.request.changed), in.outcome);
+      },
+      [](const Tick&) { return std::string("tick"); }};
+  return "core <- " + std::visit(words, input);
+}
+
+std::string narrate(const Effect& effect) {
+  const Overloaded words{
+      [](const Bind& out) { return fmt::format("bind {} to {}", out.pod->meta.name, out.node); },
+      [](const SetCondition& out) {
+        return fmt::format("status of {}: {}", name_and_version(out.pod), out.status.condition.message);
+      },
+      [](const Evict& out) {
+        return fmt::format("evict {} for {}", out.victim->meta.name, out.preemptor->meta.name);
+      },
+      [](const ChooseVolume& out) { return "choice of " + name_and_version(out.changed); },
+      [](const auto&) { return std::string("report"); }};
+  return "core -> " + std::visit(words, effect);
+}
+
+std::string narrate(const Change& change) {
+  const Overloaded words{
+      [](const Node& node) {
+        return fmt::format("zone={} tainted={} cordoned={} cores={} cards={} unhealthy={}", node.zone,
+                           node.tainted, node.cordoned, node.cores, fmt::join(node.cards, ","),
+                           node.unhealthy_card.value_or(-1));
+      },
+      [](const Pod& pod) {
+        return fmt::format(
+            "ns={} ours={} gated={} priority={} preempts={} share={} cores={} port={} tolerant={} zone={} "
+            "claim={} "
+            "group={} avoids={}/{} joins={} spreads={} node={}/{} phase={} terminating={} nominated={}",
+            pod.ns, pod.ours, pod.gated, pod.priority, pod.may_preempt, pod.share, pod.cores, pod.needs_port,
+            pod.tolerant, pod.zone, pod.claim, pod.group, pod.avoids_on_host, pod.avoids_in_zone,
+            pod.joins_in_zone, pod.spreads_over_zones, pod.node, pod.card.value_or(-1),
+            static_cast<int>(pod.phase), pod.terminating, pod.nominated_node);
+      },
+      [](const Claim& claim) {
+        return fmt::format("local={} size={} selected={} volume={}", claim.local, claim.size,
+                           claim.selected_node, claim.volume);
+      },
+      [](const Volume& volume) {
+        return fmt::format("size={} at={}{} claim={}", volume.size, volume.node, volume.zone, volume.claim);
+      },
+      [](const Budget& budget) { return fmt::format("allowed={}", budget.disruptions_allowed); }};
+  return fmt::format("{}: {}", name_and_version(to_api(change.object)),
+                     change.deleted ? "deleted" : std::visit(words, change.object));
+}
+
+}  // namespace gpushare::simulation

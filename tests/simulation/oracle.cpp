@@ -1,0 +1,125 @@
+#include "tests/simulation/oracle.h"
+
+#include <algorithm>
+
+namespace gpushare::simulation {
+namespace {
+
+bool has_card_for(const Pod& pod, const Node& node, const Tenants& tenants) {
+  for (int card = 0; card < std::ssize(node.cards); ++card) {
+    if (card == node.unhealthy_card || card != pod.card.value_or(card)) continue;
+    if (free_on_card(node, card, tenants) >= pod.share) return true;
+  }
+  return false;
+}
+
+std::string host_obstacle(const Pod& pod, const Node& node, const Tenants& tenants) {
+  if (node.cordoned) return "a cordon";
+  if (node.tainted && !pod.tolerant) return "a taint";
+  if (!pod.zone.empty() && pod.zone != node.zone) return "its node selector";
+  if (pod.share > 0 && !has_card_for(pod, node, tenants)) return "card memory";
+  int cores = pod.cores;
+  for (const Pod& other : tenants) {
+    if (other.node != node.name) continue;
+    if (pod.needs_port && other.needs_port) return "a host port";
+    cores += other.cores;
+  }
+  return pod.cores > 0 && cores > node.cores ? "CPU" : "";
+}
+
+std::string affinity_obstacle(const Pod& pod, const Node& node, const Tenants& tenants, const World& world) {
+  bool friend_anywhere = false;
+  bool friend_in_zone = false;
+  for (const Pod& other : tenants) {
+    const Node* host = world.find<Node>(other.node);
+    if (host == nullptr || other.ns != pod.ns) continue;
+    const bool host_clash = pod.avoids_on_host == other.group || other.avoids_on_host == pod.group;
+    const bool zone_clash = pod.avoids_in_zone == other.group || other.avoids_in_zone == pod.group;
+    if ((host_clash && host->name == node.name) || (zone_clash && host->zone == node.zone)) {
+      return "anti-affinity with " + other.name;
+    }
+    friend_anywhere |= other.group == pod.joins_in_zone;
+    friend_in_zone |= other.group == pod.joins_in_zone && host->zone == node.zone;
+  }
+  const bool first_of_its_group = !friend_anywhere && pod.joins_in_zone == pod.group;
+  return pod.joins_in_zone.empty() || friend_in_zone || first_of_its_group ? "" : "affinity";
+}
+
+// With a skew of 1 at most, the pod may only go to a zone that has the fewest of its group.
+bool keeps_spread(const Pod& pod, const Node& node, const Tenants& tenants, const World& world) {
+  std::map<std::string, int> counts;
+  for (const auto& [name, host] : world.all<Node>()) {
+    if (!pod.zone.empty() && host.zone != pod.zone) continue;
+    int& count = counts[host.zone];
+    for (const Pod& other : tenants) {
+      count += other.node == name && other.ns == pod.ns && other.group == pod.group && !other.terminating;
+    }
+  }
+  return std::ranges::all_of(counts, [&](const auto& zone) { return zone.second >= counts.at(node.zone); });
+}
+
+bool reaches(const Node& node, const Volume& volume) {
+  return volume.node == node.name || volume.zone == node.zone;
+}
+
+bool can_mount(const Claim& claim, const Node& node, const World& world) {
+  if (!claim.volume.empty()) {
+    const Volume* volume = world.find<Volume>(claim.volume);
+    return volume != nullptr && reaches(node, *volume);
+  }
+  if (!claim.selected_node.empty()) return claim.selected_node == node.name;
+  bool one_is_free = false;
+  for (const auto& [name, volume] : world.all<Volume>()) {
+    if (volume.claim == claim.name) return reaches(node, volume);
+    one_is_free |= volume.claim.empty() && volume.node == node.name && volume.size >= claim.size;
+  }
+  return one_is_free || !claim.local;
+}
+
+}  // namespace
+
+Tenants tenants_of(const World& world) {
+  Tenants tenants;
+  for (const auto& [name, pod] : world.all<Pod>()) {
+    if (pod.holds_room()) tenants.push_back(pod);
+  }
+  return tenants;
+}
+
+int free_on_card(const Node& node, int card, const Tenants& tenants) {
+  int free = node.cards.at(card);
+  for (const Pod& pod : tenants) {
+    if (pod.node == node.name && pod.card.value_or(card) == card) free -= pod.share;
+  }
+  return free;
+}
+
+std::string obstacle(const Pod& pod, const Node& node, const Tenants& tenants, const World& world) {
+  if (std::string found = host_obstacle(pod, node, tenants); !found.empty()) return found;
+  if (std::string found = affinity_obstacle(pod, node, tenants, world); !found.empty()) return found;
+  if (pod.spreads_over_zones && !keeps_spread(pod, node, tenants, world)) return "topology spread";
+  if (pod.claim.empty()) return "";
+  const Claim* claim = world.find<Claim>(pod.claim);
+  return claim != nullptr && can_mount(*claim, node, world) ? "" : "its volume";
+}
+
+std::string obstacle_with_nominees(const Pod& pod, const Node& node, Tenants tenants, const World& world) {
+  if (std::string found = obstacle(pod, node, tenants, world); !found.empty()) return found;
+  for (const auto& [name, other] : world.all<Pod>()) {
+    if (!other.ours && other.nominated_node == node.name && other.priority >= pod.priority) {
+      tenants.emplace_back(other).node = node.name;
+    }
+  }
+  return obstacle(pod, node, tenants, world);
+}
+
+bool may_evict(const Pod& preemptor, const Pod& victim) {
+  return preemptor.may_preempt && victim.priority < preemptor.priority && victim.ns != kProtectedNamespace;
+}
+
+Tenants survivors(const Pod& preemptor, const Node& node, Tenants tenants) {
+  std::erase_if(tenants, [&](const Pod& pod) { return pod.node == node.name && may_evict(preemptor, pod); });
+  return tenants;
+}
+
+}  // namespace gpushare::simulation
