@@ -32,6 +32,8 @@ void knock(const ListenAddress& address) {
   close(socket);
 }
 
+std::string_view or_empty(const char* text) { return text != nullptr ? text : ""; }
+
 }  // namespace
 
 Result<ListenAddress> parse_listen_address(std::string_view text) {
@@ -82,23 +84,30 @@ int HttpServer::port() const {
 int HttpServer::serve(mg_connection* connection) {
   const mg_request_info& request = *mg_get_request_info(connection);
   const std::string_view method = request.request_method;
-  const HttpReply reply = static_cast<const HttpServer*>(request.user_data)
-                              ->route(method, request.local_uri != nullptr ? request.local_uri : "");
+  const HttpRequest details{.peer = request.remote_addr,
+                            .host = or_empty(mg_get_header(connection, "Host")),
+                            .if_none_match = or_empty(mg_get_header(connection, "If-None-Match"))};
+  const HttpReply reply =
+      static_cast<const HttpServer*>(request.user_data)->route(method, or_empty(request.local_uri), details);
 
   mg_response_header_start(connection, reply.status);
   mg_response_header_add(connection, "Content-Type", reply.content_type.c_str(), -1);
   mg_response_header_add(connection, "Content-Length", std::to_string(reply.body.size()).c_str(), -1);
   mg_response_header_add(connection, "X-Content-Type-Options", "nosniff", -1);
+  for (const auto& [name, value] : reply.headers) {
+    mg_response_header_add(connection, name.c_str(), value.c_str(), -1);
+  }
   mg_response_header_send(connection);
   if (method != "HEAD") mg_write(connection, reply.body.data(), reply.body.size());
   return reply.status;
 }
 
-HttpReply HttpServer::route(std::string_view method, std::string_view path) const {
+HttpReply HttpServer::route(std::string_view method, std::string_view path,
+                            const HttpRequest& request) const {
   const auto found = routes_.find(path);
   if (found == routes_.end()) return {404, "not found\n"};
   if (method != "GET" && method != "HEAD") return {405, "only GET and HEAD are served\n"};
-  return found->second();
+  return found->second.answer(request);
 }
 
 }  // namespace gpushare
