@@ -32,10 +32,10 @@ def table(runs: Mapping[str, Sequence[Figures]]) -> str:
     rows = [[title, *map(str.format, forms, values)] for title, values in medians.items()]
     ours, theirs, *_ = medians.values()
     rows.append(["ratio", *(f"{a / b:.2f}" if b else "-" for a, b in zip(ours, theirs))])
-    return f"{_markdown(['', *headings], rows)}\n\n{_LEGEND}"
+    return f"{markdown(['', *headings], rows)}\n\n{_LEGEND}"
 
 
-def _markdown(headings: list[str], rows: list[list[str]]) -> str:
+def markdown(headings: list[str], rows: list[list[str]]) -> str:
     widths = [max(map(len, column)) for column in zip(headings, *rows)]
     rule = ["-" * width for width in widths]
     return "\n".join(f"| {' | '.join(map(str.ljust, row, widths))} |" for row in (headings, rule, *rows))

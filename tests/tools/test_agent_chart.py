@@ -19,7 +19,8 @@ from devcluster.project import ROOT
 from devcluster.waiting import wait_for
 
 OWN_NODE, OTHER_NODE = node("own", [16]), node("other", [16])
-OWN_POD, OTHER_POD, UNBOUND_POD = pod("own", 1, nodeName="own"), pod("other", 1, nodeName="other"), pod("unbound", 1)
+OWN_POD, OTHER_POD = pod("own", 1, nodeName="own"), pod("other", 1, nodeName="other")
+UNBOUND_POD = pod("unbound", 1)
 
 
 @pytest.fixture(scope="module")
@@ -45,7 +46,7 @@ def patch_as(plane, token, target, changes, subresource="status"):
     except urllib.error.HTTPError as refusal:
         with refusal:
             return json.load(refusal)["message"]
-    return None
+    return ""
 
 
 def annotating(key):
@@ -55,7 +56,7 @@ def annotating(key):
 @pytest.fixture(scope="module")
 def token(plane):
     issued = agent_token(plane, "own")
-    wait_for(lambda: "only its own node" in (patch_as(plane, issued, OTHER_NODE, annotating(INVENTORY)) or ""),
+    wait_for(lambda: "only its own node" in patch_as(plane, issued, OTHER_NODE, annotating(INVENTORY)),
              "the policy to take effect")
     return issued
 
@@ -67,7 +68,7 @@ def token(plane):
     (OWN_POD, annotating(ALLOCATION)),
 ])
 def test_it_can_do_its_own_work(plane, token, target, changes):
-    assert patch_as(plane, token, target, changes) is None
+    assert patch_as(plane, token, target, changes) == ""
 
 
 @pytest.mark.parametrize("target, changes, cause", [
@@ -88,12 +89,17 @@ def test_it_can_do_nothing_else(plane, token, target, changes, cause):
 
 def test_it_cannot_change_a_spec(plane, token):
     for target in (OWN_NODE, OWN_POD):
-        assert "cannot patch resource" in patch_as(plane, token, target, annotating(INVENTORY), subresource="")
+        assert "cannot patch" in patch_as(plane, token, target, annotating(INVENTORY), subresource="")
 
 
 def test_a_token_that_names_no_node_can_change_nothing(plane, token):
     unbound = service_account_token(plane, PROGRAM)
     assert "only its own node" in patch_as(plane, unbound, OWN_NODE, annotating(INVENTORY))
+
+
+def destination(daemon):
+    selector = daemon["spec"]["affinity"]["nodeAffinity"]["requiredDuringSchedulingIgnoredDuringExecution"]
+    return selector["nodeSelectorTerms"][0]["matchFields"][0]["values"][0]
 
 
 def test_it_is_sent_to_the_sharing_nodes_alone(plane):
@@ -103,14 +109,15 @@ def test_it_is_sent_to_the_sharing_nodes_alone(plane):
     wanted = {"labelled": {"gpushare": "true"}, "share": {"ack.node.gpu.schedule": "share"},
               "cgpu": {"ack.node.gpu.schedule": "cgpu"}, "pool": {"kubernetes.azure.com/agentpool": "gpunp"}}
     others = {"whole": {"ack.node.gpu.schedule": "default"}, "cpu": {"kubernetes.azure.com/agentpool": "cpu"}}
-    plane.api.create_all(node(name, labels=labels, taints=taints) for name, labels in (wanted | others).items())
+    for name, labels in (wanted | others).items():
+        plane.api.create(node(name, labels=labels, taints=taints))
 
     daemon_set = resource("apps/v1", "DaemonSet", PROGRAM, NAMESPACE)
     with start_controller_manager(plane, ["daemonset"]):
         count = wait_for(lambda: plane.api.read(daemon_set)["status"]["desiredNumberScheduled"], "its pods")
-    specs = [each["spec"] for each in plane.api.items(PODS, labelSelector=f"app.kubernetes.io/name={PROGRAM}")]
-    terms = [spec["affinity"]["nodeAffinity"]["requiredDuringSchedulingIgnoredDuringExecution"] for spec in specs]
+    pods = plane.api.items(PODS, labelSelector=f"app.kubernetes.io/name={PROGRAM}")
 
     assert count == len(wanted)
-    assert {term["nodeSelectorTerms"][0]["matchFields"][0]["values"][0] for term in terms} == set(wanted)
-    assert {(spec["priority"], spec["runtimeClassName"]) for spec in specs} == {(2_000_001_000, "nvidia")}
+    assert set(map(destination, pods)) == set(wanted)
+    for each in pods:
+        assert (each["spec"]["priority"], each["spec"]["runtimeClassName"]) == (2_000_001_000, "nvidia")

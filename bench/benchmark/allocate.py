@@ -1,0 +1,62 @@
+"""Times the agent's answers to a real kubelet during bursts of 24 equal pods over 4 stand-in cards.
+
+It builds nothing: it runs the binaries in build/bin, or in the folder that GPUSHARE_BIN names.
+"""
+
+import argparse
+import math
+import re
+import sys
+from collections.abc import Sequence
+
+from benchmark.machine import cpu_seconds, hardware, peak_memory_mib
+from benchmark.report import markdown
+from devcluster.errors import ClusterError
+from devcluster.gpu_node import GpuNode, reporting_pod, start_gpu_node
+
+CALLS = ("GetPreferredAllocation", "Allocate")
+PERCENTILES = {"median": 50, "p90": 90, "p99": 99, "slowest": 100}
+PODS_IN_A_BURST = 24
+
+
+def burst(node: GpuNode, number: int) -> None:
+    """Fails unless every container gets the card that is recorded on its pod."""
+    pods = [reporting_pod(f"burst-{number}-{each}", 2) for each in range(PODS_IN_A_BURST)]
+    node.cards_in_use(node.api.create_all(pods))
+    node.remove_pods()
+
+
+def row(call: str, log: str) -> list[str]:
+    milliseconds = sorted(map(float, re.findall(rf" {call} took (\S+) ms", log)))
+    figures = (f"{percentile(milliseconds, percent):.1f} ms" for percent in PERCENTILES.values())
+    return [call, str(len(milliseconds)), *figures]
+
+
+def percentile(ascending: Sequence[float], percent: int) -> float:
+    return ascending[math.ceil(len(ascending) * percent / 100) - 1]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        "bench/allocate", description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter)
+    parser.add_argument("--bursts", type=int, default=10, help="each on an empty node")
+    bursts = parser.parse_args().bursts
+    if bursts < 1:
+        parser.error("it takes a burst or more")
+
+    with start_gpu_node() as node:
+        agent = node.start_agent(node.cards(12, 12, 12, 12), "--log-level=debug")
+        for number in range(bursts):
+            burst(node, number)
+        table = markdown(["", "calls", *PERCENTILES], [row(call, agent.log()) for call in CALLS])
+        print(f"{bursts} bursts of {PODS_IN_A_BURST} pods, Kubernetes {node.plane.version}\n"
+              f"{hardware()}, shared with the control plane, the kubelet and containerd\n\n{table}\n\n"
+              f"The agent's peak memory: {peak_memory_mib(agent.pid):.1f} MiB. "
+              f"Its CPU time: {cpu_seconds(agent.pid):.1f} s.")
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except ClusterError as error:
+        sys.exit(f"bench/allocate: {error}")

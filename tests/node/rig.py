@@ -1,0 +1,137 @@
+"""What a test does to the GPU node and sees of it, in a user's terms."""
+
+import json
+import signal
+from contextlib import contextmanager
+
+from devcluster.api import EVENTS
+from devcluster.gpu_node import reporting_pod
+from devcluster.objects import ALLOCATION, INVENTORY, resource
+from devcluster.pods import node_of, scheduled_condition
+from devcluster.real_node import NODE
+from devcluster.recount import recount
+from devcluster.waiting import wait_for
+
+CORDONS = "gpushare.dev/cordoned-cards"
+NODE_EVENTS = "/apis/events.k8s.io/v1/namespaces/default/events"
+
+
+class Rig:
+    """One test's use of the shared GpuNode, whose methods it has too."""
+
+    def __init__(self, gpu_node):
+        self._gpu_node = gpu_node
+
+    def __getattr__(self, name):
+        return getattr(self._gpu_node, name)
+
+    def run(self, name, share, **fields):
+        """Creates a pod, and returns it once it runs on its recorded card."""
+        created = self.api.create(reporting_pod(name, share, **fields))
+        self.cards_in_use([created])
+        return self.api.read(created)
+
+    def wait_for_admissions(self):
+        """Returns when the kubelet has been through all earlier pods, and has reported on them."""
+        self.status_in(self.api.create(reporting_pod("last-in-line", nodeName=NODE)), "Running")
+
+    def place(self, name, share, uuid, **fields):
+        """Binds a pod to a card as a second scheduler would, whatever the card holds."""
+        return self.bind(self.api.create(reporting_pod(name, share, scheduler="by-hand", **fields)), uuid)
+
+    def bind(self, pod, uuid=None):
+        """With no `uuid`, as the default scheduler would."""
+        index = next((gpu["index"] for gpu in self.inventory() if gpu["uuid"] == uuid), 0)
+        record = {"version": 1, "podUID": pod["metadata"]["uid"], "gpus": [{"index": index, "uuid": uuid}]}
+        binding = resource("v1", "Binding", pod["metadata"]["name"], "default",
+                           annotations=uuid and {ALLOCATION: json.dumps(record)},
+                           target={"kind": "Node", "name": NODE})
+        self.api.create(binding)
+        return pod
+
+    @contextmanager
+    def kubelet_away(self):
+        """The kubelet is frozen, and then learns of all the pods that were bound meanwhile."""
+        self.node.kubelet.send_signal(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            self.node.kubelet.send_signal(signal.SIGCONT)
+
+    def restart_kubelet(self):
+        """Returns when the agent has registered again."""
+        def registrations():
+            return self.agents[-1].metrics().total("gpushare_agent_registrations_total")
+
+        before = registrations()
+        self.node.kubelet.kill()
+        self.node.start_kubelet()
+        wait_for(lambda: registrations() > before, "the agent to register again")
+
+    def status_in(self, pod, phase):
+        def reached():
+            status = self.api.read(pod)["status"]
+            return status if status["phase"] == phase else None
+
+        return wait_for(reached, f"{pod['metadata']['name']} to be {phase}", 120)
+
+    def refusal(self, pod):
+        status = self.status_in(pod, "Failed")
+        assert status["reason"] == "UnexpectedAdmissionError"
+        assert self.node.output(pod, "main") == []
+        return status["message"]
+
+    def assert_waits(self, pod):
+        wait_for(lambda: scheduled_condition(self.api.read(pod)), "a word from the scheduler")
+        assert not node_of(self.api.read(pod))
+
+    def container_ids(self, pods):
+        return {each["containerID"].removeprefix("containerd://")
+                for pod in pods for each in self.status_in(pod, "Running")["containerStatuses"]}
+
+    def assert_still_running(self, pods, container_ids):
+        assert [self.api.read(pod)["status"]["phase"] for pod in pods] == ["Running"] * len(pods)
+        assert container_ids <= self.node.runtime.containers()
+
+    def notes(self, target, reason):
+        selector = f"regarding.uid={target['metadata']['uid']},reason={reason}"
+        return [event["note"] for event in self.api.items(EVENTS, fieldSelector=selector)]
+
+    def note(self, target, reason):
+        """Waits for the one such event, and returns what it says."""
+        [note] = wait_for(lambda: self.notes(target, reason), f"a {reason} event")
+        return note
+
+    def node_note(self, reason):
+        return self.note(self.node.read(), reason)
+
+    def annotate_node(self, annotations):
+        self.api.patch(self.node.read(), {"metadata": {"annotations": annotations}})
+
+    def wait_for_health(self, *healthy):
+        wait_for(lambda: [gpu["healthy"] for gpu in self.inventory()] == list(healthy), f"health {healthy}")
+
+    def used(self):
+        """What each card holds, by an independent recount."""
+        return [card.used for card in recount(self.api)]
+
+    def close(self):
+        """Every test also shows that no agent crashed or logged its token."""
+        agents = list(self.agents)
+        statuses = self.stop_agents()
+        self.remove_pods()
+        self.wait_for_allocatable(lambda units: units == 0)
+        self.annotate_node({INVENTORY: None, CORDONS: None})
+        self.api.delete_all(NODE_EVENTS)
+        for agent in agents:
+            print(agent.log())
+            assert self.token not in agent.log()
+        assert set(statuses) <= {0, -signal.SIGKILL}
+
+
+def wait_not_ready(agent, cause):
+    def fails_for_that_cause():
+        status, text = agent.get("/readyz")
+        return status == 503 and cause in text
+
+    agent.wait_until(fails_for_that_cause, f"/readyz to fail with {cause!r}", timeout=60)

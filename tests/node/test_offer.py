@@ -1,0 +1,84 @@
+"""What the agent makes of the cards, tells the cluster, and hands to the runtime."""
+
+import base64
+import os
+import stat
+import tempfile
+from pathlib import Path
+
+from devcluster.agent import FakeCards
+from devcluster.objects import GPU_COUNT, GPU_MEM, INVENTORY
+from devcluster.waiting import wait_for
+from rig import wait_not_ready
+
+
+def test_each_card_is_offered_at_its_own_size_and_restored_when_wiped(rig):
+    cards = FakeCards(rig.plane.folder, [15360, 81920, 46068])
+    cards.set_fault("mig-1")
+    rig.start_agent(cards)
+    inventory = [
+        {"index": 0, "uuid": cards.uuids[0], "model": "Stand-in 15 GiB", "memoryMiB": 15360, "healthy": True},
+        {"index": 2, "uuid": cards.uuids[2], "model": "Stand-in 44 GiB", "memoryMiB": 46068, "healthy": True}]
+
+    def published():
+        return (rig.inventory(), rig.offered(GPU_MEM, "capacity"),
+                rig.offered(GPU_COUNT, "capacity"), rig.offered(GPU_COUNT)) == (inventory, 15 + 44, 2, 2)
+
+    wait_for(published, "the cards to be published")
+    assert rig.node_note("CardLeftOut") == f"card {cards.uuids[1]} is in MIG mode, and is not shared"
+    for wipe in ({"metadata": {"annotations": {INVENTORY: None}}},
+                 {"metadata": {"annotations": {INVENTORY: '{"version": 9, "gpus": []}'}}},
+                 {"status": {"capacity": {GPU_COUNT: "0"}, "allocatable": {GPU_COUNT: None}}}):
+        rig.api.patch(rig.node.read(), wipe, "status")
+        wait_for(published, f"the agent to undo {wipe}")
+
+    pod = rig.run("large", 44)
+    assert rig.node.held_ids(pod) == {f"{cards.uuids[2]}-_-{unit}" for unit in range(44)}
+    assert rig.variables(pod)["ALIYUN_COM_GPU_MEM_IDX"] == "2"
+
+
+def test_it_waits_for_a_driver_that_works(rig):
+    cards = rig.cards(16)
+    cards.set_fault("init", 9)
+    agent = rig.launch_agent(cards)
+    wait_not_ready(agent, "NVIDIA's driver is not loaded")
+    assert rig.node_note("NoCards") == "NVIDIA's driver is not loaded on this node"
+    cards.set_fault("init", 18)
+    wait_not_ready(agent, "driver and its library do not match")
+    assert agent.get("/healthz").status == 200
+    assert agent.log().count("NoCards: NVIDIA's driver is not loaded") == 1
+
+    cards.clear_fault("init")
+    agent.wait_ready()
+
+
+def test_a_container_gets_the_device_nodes_of_its_card_alone(rig):
+    folder = Path(tempfile.mkdtemp(dir=rig.plane.folder))
+    for name in ("nvidia0", "nvidia1", "nvidiactl", "nvidia-uvm"):
+        os.mknod(folder / name, stat.S_IFCHR | 0o666, os.stat("/dev/null").st_rdev)
+    cards = rig.cards(16, 16)
+    rig.start_agent(cards, f"--device-folder={folder}")
+    files = {line for line in rig.report(rig.place("pod", 1, cards.uuids[0])) if line.startswith("/")}
+    # The stand-in numbers its device nodes in reverse.
+    assert files == {"/dev/nvidia1", "/dev/nvidiactl", "/dev/nvidia-uvm"}
+
+
+def test_volume_mounts_name_the_card(rig):
+    cards = rig.cards(16, 16)
+    rig.start_agent(cards, "--device-mode=volume-mounts")
+    pod = rig.place("pod", 1, cards.uuids[1])
+    folder = rig.variables(pod)["NVIDIA_VISIBLE_DEVICES"]
+    assert folder == "/var/run/nvidia-container-devices"
+    assert [line for line in rig.report(pod) if "GPU-" in line] == [f"{folder}/{cards.uuids[1]}"]
+
+
+def test_a_cdi_device_names_the_card(rig):
+    """The name is followed as far as the kubelet: a runtime would need NVIDIA's specification."""
+    cards = rig.cards(16, 16)
+    rig.start_agent(cards, "--device-mode=cdi")
+    pod = rig.place("pod", 1, cards.uuids[1])
+    [entry] = wait_for(lambda: rig.node.checkpoint(pod), "the kubelet's record")
+    reply, name = base64.b64decode(entry["AllocResp"]), f"nvidia.com/gpu={cards.uuids[1]}".encode()
+    cdi_devices, first_field = 5 << 3 | 2, 1 << 3 | 2
+    assert bytes([cdi_devices, len(name) + 2, first_field, len(name)]) + name in reply
+    assert b"NVIDIA_VISIBLE_DEVICES\x12\x04void" in reply

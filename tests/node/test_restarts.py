@@ -1,0 +1,102 @@
+"""Whatever restarts, running pods stay, and no container gets a wrong card."""
+
+import signal
+
+import pytest
+
+from devcluster.components import start_controller_manager
+from devcluster.gpu_node import WORKLOADS, reporter, reporting_pod
+from devcluster.objects import resource
+from devcluster.waiting import wait_for
+from rig import wait_not_ready
+
+
+def test_restarts_of_the_agent_the_kubelet_and_the_api_server(rig):
+    cards = rig.cards(16, 16)
+    agent = rig.start_agent(cards)
+    pods = [rig.run("first", 9), rig.run("second", 9)]
+    containers = rig.container_ids(pods)
+
+    agent.kill()
+    agent = rig.start_agent(cards)
+    pods.append(rig.run("after-the-agent", 3))
+
+    rig.node.kubelet.kill()
+    wait_not_ready(agent, "the kubelet does not listen")
+    assert agent.get("/healthz").status == 200
+    rig.node.start_kubelet()
+    agent.wait_ready()
+    pods.append(rig.run("after-the-kubelet", 4))
+
+    rig.plane.api_server.kill()
+    wait_not_ready(agent, "")
+    rig.plane.start_api_server()
+    agent.wait_ready()
+    pods.append(rig.run("after-the-api-server", 7))
+
+    rig.assert_still_running(pods[:2], containers)
+    assert rig.cards_in_use(pods) == [cards.uuids[index] for index in (0, 1, 0, 0, 1)]
+    assert (rig.used(), rig.offered()) == ([16, 16], 32)
+
+
+def test_a_container_that_restarts_keeps_its_card_with_no_agent(rig):
+    cards = rig.cards(16, 16)
+    agent = rig.start_agent(cards)
+    pod = rig.place("crashing", 0, cards.uuids[1], containers=[reporter(share=2, stays=False)])
+    runs = rig.report(pod).count("reported")
+    agent.send_signal(signal.SIGKILL)
+    assert rig.variables(pod, runs=runs + 1)["NVIDIA_VISIBLE_DEVICES"] == cards.uuids[1]
+
+
+def test_a_larger_reserve_does_not_cost_a_running_pod_its_devices(rig):
+    cards = rig.cards(15)
+    rig.start_agent(cards)
+    pod = rig.run("whole", 15)
+    containers = rig.container_ids([pod])
+    rig.stop_agents()
+
+    rig.start_agent(cards, "--reserve=driver")
+    assert [gpu["memoryMiB"] for gpu in rig.inventory()] == [15 * 1024 - 444]
+    rig.restart_kubelet()
+    rig.wait_for_admissions()
+    rig.assert_still_running([pod], containers)
+
+    rig.api.delete(pod)
+    rig.wait_for_allocatable(lambda units: units == 14)
+
+
+@pytest.fixture
+def replica_set(rig):
+    """Four pods of 8, which a controller replaces."""
+    with start_controller_manager(rig.plane, ["replicaset"]):
+        labels = {"app": "replaced"}
+        created = rig.api.create(resource("apps/v1", "ReplicaSet", "replaced", "default", spec={
+            "replicas": 4, "selector": {"matchLabels": labels},
+            "template": {"metadata": {"labels": labels}, "spec": reporting_pod("", 8)["spec"]}}))
+        yield
+    rig.api.delete(created)
+
+
+def test_after_a_reboot_and_with_new_cards_the_replaced_pods_fill_the_node(rig, replica_set):
+    def four_run_on(cards, replacing=()):
+        def running():
+            pods = [pod for pod in rig.api.items(WORKLOADS, fieldSelector="status.phase=Running")
+                    if pod["metadata"]["name"] not in replacing]
+            return pods if len(pods) == 4 else None
+
+        pods = wait_for(running, "four new pods to run", 180)
+        assert sorted(rig.cards_in_use(pods)) == sorted(cards.uuids * 2)
+        wait_for(lambda: [gpu["uuid"] for gpu in rig.inventory()] == cards.uuids, "only these cards")
+        assert rig.used() == [16, 16]
+        return [pod["metadata"]["name"] for pod in pods]
+
+    rig.start_agent(cards := rig.cards(16, 16))
+    names = four_run_on(cards)
+    for cards in (cards, rig.cards(16, 16, seed=1)):
+        rig.agents[-1].kill()
+        rig.node.reboot()
+        # The agent's pod cannot start before the kubelet has been through all the pods.
+        wait_for(lambda: not rig.api.items(WORKLOADS, fieldSelector="status.phase=Running"),
+                 "the old pods to fail")
+        rig.start_agent(cards)
+        names = four_run_on(cards, replacing=names)

@@ -1,0 +1,96 @@
+"""Beside another plugin the agent stands by. When that one goes, it takes over with the pods running."""
+
+import sys
+from pathlib import Path
+
+from devcluster.gpu_node import reporting_pod
+from devcluster.objects import GPU_COUNT
+from devcluster.process import Process
+from devcluster.real_node import NODE
+from devcluster.waiting import wait_for
+from rig import wait_not_ready
+
+REGISTRATIONS = "gpushare_agent_registrations_total"
+
+
+def other_plugin(rig, cards, units, socket="aliyungpushare.sock"):
+    command = [sys.executable, Path(__file__).with_name("aliyun_plugin.py"), socket, str(units), *cards.uuids]
+    plugin = Process("other-plugin", command, rig.plane.folder)
+    plugin.wait_until(lambda: "registered" in plugin.log(), "its registration")
+    rig.wait_for_allocatable(lambda offered: offered == units * len(cards.uuids))
+    return plugin
+
+
+def run_under_aliyun(rig, name, share, card):
+    """As Aliyun's extender leaves a pod."""
+    record = {"ALIYUN_COM_GPU_MEM_IDX": str(card), "ALIYUN_COM_GPU_MEM_ASSIGNED": "true"}
+    pod = rig.api.create(
+        reporting_pod(name, share, scheduler="default-scheduler", nodeName=NODE, annotations=record))
+    assert rig.variables(pod)["SERVED_BY"] == "aliyun"
+    return pod
+
+
+def test_it_takes_over_from_aliyun_with_the_pods_running(rig):
+    cards = rig.cards(16, 16)
+    with other_plugin(rig, cards, 16):
+        agent = rig.launch_agent(cards)
+        wait_not_ready(agent, "Aliyun's device plugin serves aliyun.com/gpu-mem")
+        assert "takes over when it has gone" in rig.node_note("StandingBy")
+        old = [run_under_aliyun(rig, "old-0", 10, card=0), run_under_aliyun(rig, "old-1", 4, card=1)]
+        containers = rig.container_ids(old)
+        assert (agent.metrics().total(REGISTRATIONS), rig.inventory()) == (0, [])
+
+    agent.wait_ready()
+    new = [rig.run("new-12", 12), rig.run("new-6", 6)]
+    assert rig.cards_in_use(new) == [cards.uuids[1], cards.uuids[0]]
+
+    # Only now does the kubelet hold the old pods' IDs against those on offer.
+    rig.restart_kubelet()
+    rig.wait_for_admissions()
+    rig.assert_still_running(old, containers)
+
+
+def test_it_gives_way_to_a_plugin_that_comes_later_and_returns_when_that_goes(rig):
+    cards = rig.cards(16)
+    agent = rig.start_agent(cards)
+    with other_plugin(rig, cards, 15):
+        wait_not_ready(agent, "Aliyun's device plugin")
+        wait_for(lambda: not rig.inventory(), "the inventory to be withdrawn")
+        run_under_aliyun(rig, "theirs", 2, card=0)
+    agent.wait_ready()
+    rig.run("ours", 14)
+
+
+def test_it_stands_by_for_a_plugin_of_any_name_and_for_a_copy_of_itself(rig):
+    cards = rig.cards(16)
+    with other_plugin(rig, cards, 15, socket="unheard-of.sock"):
+        first = rig.launch_agent(cards)
+        wait_not_ready(first, "another device plugin serves")
+    first.wait_ready()
+
+    second = rig.launch_agent(cards)
+    wait_not_ready(second, "another copy of this agent")
+    assert first.get("/readyz").status == 200
+    first.kill()
+    second.wait_ready()
+    rig.run("served", 16)
+
+
+def test_it_leaves_a_node_that_counts_in_mib_alone(rig):
+    cards = rig.cards(2)
+    rig.api.patch(rig.node.read(), {"status": {"capacity": {GPU_COUNT: "1"}}}, "status")
+    with other_plugin(rig, cards, 2048):
+        in_mib = run_under_aliyun(rig, "in-mib", 1024, card=0)
+    rig.wait_for_allocatable(lambda units: units == 0)
+
+    agent = rig.launch_agent(cards)
+    wait_not_ready(agent, "finer unit than GiB, such as MiB (its capacity is 2048)")
+    assert "finer unit than GiB" in rig.node_note("StandingBy")
+
+    # The kubelet forgets the capacity after five minutes. A plugin that offers little does so sooner.
+    other_plugin(rig, cards, 1).kill()
+    wait_not_ready(agent, "running pods hold such units")
+    assert agent.metrics().total(REGISTRATIONS) == 0
+
+    rig.api.delete(in_mib)
+    agent.wait_ready()
