@@ -16,6 +16,7 @@ add_subdirectory(kubeclient/api)
 add_subdirectory(kubeclient/transport)
 add_subdirectory(allocator)
 add_subdirectory(scheduler/core)
+add_subdirectory(scheduler/web)
 add_subdirectory(scheduler/app)
 add_subdirectory(agent)
 # Demos use it too, so it does not wait for GPUSHARE_TESTS.

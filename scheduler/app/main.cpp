@@ -20,7 +20,7 @@ Result<> run(const Options& options) {
   kube::EventLoop loop;
   Metrics metrics;
   Shell shell(loop, *cluster, options, metrics);
-  const auto server = HttpServer::start(options.listen, make_routes(loop, shell, metrics));
+  const auto server = HttpServer::start(options.listen, make_routes(loop, shell, metrics, options.page));
   if (!server) return server.error();
 
   spdlog::info("{} {} serves {} on {} ({}), and listens on {}:{}", kProgram, version(),

@@ -28,6 +28,7 @@ Result<std::optional<Options>> parse_options(int argc, const char* const* argv) 
   Options options;
   std::string kubeconfig;
   std::string listen = "127.0.0.1:9410";
+  std::string page = "loopback";
   std::string policy(kDefaultPolicy);
   std::string preemption = "on";
   int volume_timeout = 600;
@@ -46,7 +47,8 @@ Result<std::optional<Options>> parse_options(int argc, const char* const* argv) 
   flags.number("volume-timeout", "SECONDS", volume_timeout, {1, 86400},
                "how long a pod holds its place for its volumes");
   flags.text("listen", "HOST:PORT", listen,
-             "for /healthz, /readyz and /metrics; \":PORT\" is every interface");
+             "for the page, probes and /metrics; \":PORT\" is every interface");
+  flags.choice("page", web::audience_names(), page, "who may see the page at /, which names pods");
   flags.number("max-writes", "N", options.settings.most_binds_in_flight, {1, 1000},
                "the most writes in flight");
   flags.number("request-timeout", "SECONDS", request_timeout, {1, 600}, "the deadline of a call");
@@ -71,6 +73,7 @@ Result<std::optional<Options>> parse_options(int argc, const char* const* argv) 
 
   options.cluster.kubeconfig = kubeconfig;
   options.listen = *address;
+  options.page = web::audience_named(page);
   options.settings.policy = *make_policy(policy);
   options.settings.preemption = preemption == "on";
   options.settings.volume_timeout = std::chrono::seconds(volume_timeout);

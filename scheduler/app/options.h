@@ -6,6 +6,7 @@
 #include "common/program/logging.h"
 #include "kubeclient/transport/cluster_config.h"
 #include "scheduler/core/settings.h"
+#include "scheduler/web/audience.h"
 
 namespace gpushare::scheduler {
 
@@ -15,6 +16,7 @@ struct Options {
   kube::ConfigChoice cluster;
   Settings settings;
   ListenAddress listen;
+  web::Audience page{};
   LogOptions log;
   std::chrono::seconds request_timeout{};
   std::chrono::seconds watch_timeout{};

@@ -2,10 +2,12 @@
 
 #include "common/program/http_server.h"
 #include "scheduler/app/shell.h"
+#include "scheduler/web/audience.h"
 
 namespace gpushare::scheduler {
 
 // The handlers ask the loop for a copy of what they need, and never make it wait.
-HttpServer::Routes make_routes(kube::EventLoop& loop, const Shell& shell, const Metrics& metrics);
+HttpServer::Routes make_routes(kube::EventLoop& loop, const Shell& shell, const Metrics& metrics,
+                               web::Audience audience);
 
 }  // namespace gpushare::scheduler

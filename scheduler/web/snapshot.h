@@ -1,0 +1,53 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "allocator/ledger.h"
+#include "kubeclient/api/kinds.h"
+
+namespace gpushare::scheduler {
+class Core;
+}
+
+namespace gpushare::scheduler::web {
+
+// What the page shows. It is copied on the loop's thread, and compared and written out on another.
+// Objects never change, so they are shared and not copied, and are equal if they are the same.
+struct Snapshot {
+  struct Holder {
+    kube::Ref<kube::Pod> pod;
+    GpuRequest request;
+    Allocation cards;
+
+    bool operator==(const Holder&) const = default;
+  };
+
+  struct Node {
+    std::string name;
+    std::string_view closed;  // Why it takes no new pods, if so.
+    std::string inventory_error;
+    Ledger ledger;
+    std::vector<Holder> holders;
+
+    bool operator==(const Node& other) const;
+  };
+
+  struct Waiter {
+    kube::Ref<kube::Pod> pod;
+    std::optional<GpuRequest> request;
+
+    bool operator==(const Waiter&) const = default;
+  };
+
+  static Snapshot of(const Core& core, std::string trouble);
+
+  std::string trouble;      // Why the rest may be out of date, if so.
+  std::vector<Node> nodes;  // Those that share cards, or did.
+  std::vector<Waiter> waiting;
+
+  bool operator==(const Snapshot&) const = default;
+};
+
+}  // namespace gpushare::scheduler::web

@@ -1,0 +1,55 @@
+// What /snapshot.json holds. Fields may be added; any other change raises the version.
+
+interface Snapshot {
+  version: 1;
+  /** Why the scheduler's view may be out of date. Empty when it is current. */
+  trouble: string;
+  nodes: GpuNode[];
+  /** By priority, then age. */
+  waiting: Waiter[];
+}
+
+interface GpuNode {
+  name: string;
+  cards: Card[];
+  /** Shares whose card is unknown. Each counts against every card of the node. */
+  unplaced: Share[];
+  closed?: "cordoned" | "not ready" | "rejecting pods";
+  /** Why the node's cards cannot be read. */
+  error?: string;
+}
+
+interface Card {
+  index: number;
+  model: string;
+  memoryMiB: number;
+  /** The sum of its pods. More than its memory means that it is overfilled. */
+  bookedMiB: number;
+  /** The largest share that it can take now: 0 if it or its node is closed. */
+  freeMiB: number;
+  pods: Share[];
+  closed?: "unhealthy" | "cordoned";
+}
+
+interface PodName {
+  namespace: string;
+  name: string;
+}
+
+/** What one pod holds of one card. */
+interface Share extends PodName {
+  memoryMiB: number;
+  whole?: boolean;
+  state?: "reserved" | "terminating";
+}
+
+interface Waiter extends PodName {
+  created: string;
+  /** It wants `memoryMiB` on each of so many cards, or the whole of each. */
+  cards: number;
+  memoryMiB: number;
+  whole: boolean;
+  /** Those of its PodScheduled condition. Empty until it has one. */
+  reason: string;
+  message: string;
+}

@@ -1,0 +1,239 @@
+"""The live page, in a real browser, and who gets to see it."""
+
+import http.client
+import json
+from contextlib import closing
+
+import pytest
+
+from browser import ENTER, TAB, start_browser
+from devcluster.errors import ClusterError
+from devcluster.objects import ALLOCATION, INVENTORY, node, pod, resource
+from devcluster.ports import LOOPBACK
+from devcluster.process import Process
+from devcluster.project import built_program
+from devcluster.scheduler import PROGRAM
+from devcluster.waiting import wait_for
+
+MARKUP = "<img src=x onerror=alert(1)></p><b>"
+CARD_AMOUNTS = ".cards .amount"
+NODE_NAMES = "article h3"
+
+
+@pytest.fixture(scope="module")
+def chromium(tmp_path_factory):
+    with start_browser(tmp_path_factory.mktemp("chromium")) as browser:
+        yield browser
+
+
+@pytest.fixture(scope="module")
+def team(plane):
+    """A second namespace, whose name ends as the first one's does."""
+    return plane.api.create(resource("v1", "Namespace", "not-default"))["metadata"]["name"]
+
+
+@pytest.fixture
+def open_page(cluster, chromium):
+    """Every test also shows that no script failed, and that the page's own policy refused nothing."""
+    def opened(scheduler=None, fragment=""):
+        chromium.open(f"http://{(scheduler or cluster.start_scheduler()).address}/{fragment}")
+        chromium.wait_for_texts("#status", ["Live"])
+        return chromium
+
+    yield opened
+    logged = chromium.console()
+    chromium.open("about:blank")
+    assert [line for line in logged if "snapshot.json - Failed to load" not in line] == []
+
+
+def placed(name, share, node_name, card, **fields):
+    """A pod that another scheduler has bound, as Aliyun's records it."""
+    record = {} if card is None else {"ALIYUN_COM_GPU_MEM_IDX": str(card)}
+    return pod(name, share, scheduler="other", nodeName=node_name, annotations=record, **fields)
+
+
+def with_first_card(described, **changes):
+    inventory = json.loads(described["metadata"]["annotations"][INVENTORY])
+    inventory["gpus"][0] |= changes
+    described["metadata"]["annotations"][INVENTORY] = json.dumps(inventory)
+    return described
+
+
+def get(scheduler, path, **headers):
+    with closing(http.client.HTTPConnection(LOOPBACK, scheduler.port, timeout=60)) as connection:
+        connection.request("GET", path, headers={name.replace("_", "-"): headers[name] for name in headers})
+        reply = connection.getresponse()
+        return reply.status, reply.headers, reply.read().decode()
+
+
+def test_it_follows_a_pod_from_waiting_to_its_card(cluster, open_page):
+    cluster.create(node("gpu-1", [16]))
+    page = open_page()
+    assert page.texts(CARD_AMOUNTS) == ["0 / 16 GiB"]
+
+    first, second = cluster.create(pod("first", 12), pod("second", 8))
+    page.wait_for_texts("#waiting p", [f"Unschedulable {cluster.waits(second)}"])
+    assert page.texts(".waiters li") == ["default/second 8 GiB"]
+    assert page.texts(".share") == ["first"]
+    assert page.each(".share", "it.offsetWidth / it.parentNode.offsetWidth") == [pytest.approx(0.75, 0.01)]
+    assert page.texts("#totals .figure") == ["75%", "4 GiB", "1", "1"]
+
+    cluster.finish(first)
+    page.wait_for_texts("#totals .figure", ["50%", "8 GiB", "1", "0"])
+    assert (page.texts(".share"), page.texts(CARD_AMOUNTS)) == (["second"], ["8 / 16 GiB"])
+    assert page.texts("#waiting") == []
+
+
+def test_trouble_is_marked_and_offers_no_room(cluster, open_page):
+    cluster.create(
+        node("cordoned", [80], unschedulable=True), node("no-gpu"), node("overfilled", [8]),
+        with_first_card(node("sick", [40, 2], inventory=True), healthy=False), node("unknown", [8, 8]),
+        node("unreachable", [80], taints=[{"key": "node.kubernetes.io/unreachable", "effect": "NoSchedule"}]),
+        placed("a", 6, "overfilled", 0), placed("b", 6, "overfilled", 0), placed("lost", 5, "unknown", None))
+    page = open_page()
+    marks = page.each("article", "[...it.querySelectorAll('h3, .badge, .warning')].map(e => e.textContent)")
+    assert marks == [
+        ["cordoned", "cordoned"], ["overfilled", "overfilled"], ["sick", "unhealthy"],
+        ["unknown", "No known card, so counted against every card: default/lost"],
+        ["unreachable", "not ready"]]
+    assert len(page.texts(".bar .unplaced")) == 2
+    assert page.texts("#totals div:nth-child(2) dd") == ["3 GiB", "on unknown"]
+
+
+def test_shares_of_several_cards_and_whole_cards(cluster, open_page):
+    cluster.create(node("gpu-1", [16, 16]), node("gpu-2", [4], allocatable={"nvidia.com/gpu": 1}))
+    page = open_page()
+    pair = cluster.create(placed("pair", 12, "gpu-1", None, labels={"aliyun.com/gpu-count": "2"}))
+    record = {"version": 1, "podUID": pair["metadata"]["uid"], "gpus": [{"index": 0}, {"index": 1}]}
+    cluster.api.patch(pair, {"metadata": {"annotations": {ALLOCATION: json.dumps(record)}}})
+    cluster.create(placed("whole", 0, "gpu-2", 0, limits={"nvidia.com/gpu": 1}))
+    page.wait_for_texts("tbody td", ["default/pair", "0", "6 GiB", "default/pair", "1", "6 GiB",
+                                     "default/whole", "0", "whole card"])
+    assert page.texts(CARD_AMOUNTS) == ["6 / 16 GiB", "6 / 16 GiB", "4 / 4 GiB"]
+
+
+def test_text_from_the_cluster_stays_text(cluster, open_page):
+    hostile = f"{MARKUP}\x1b[2J"
+    gated = pod("gated", 1, schedulingGates=[{"name": "example.test/gate"}])
+    cluster.create(with_first_card(node("gpu-1", [16], inventory=True), model=hostile), gated,
+                   node("gpu-2", [16], annotations={INVENTORY: hostile}))
+    condition = {"type": "PodScheduled", "status": "False", "reason": MARKUP, "message": hostile}
+    cluster.api.patch(gated, {"status": {"conditions": [condition]}}, "status")
+
+    page = open_page(fragment=f"#filter={MARKUP}")
+    shown = f"{MARKUP}\\x1b[2J"
+    assert page.each("#filter", "it.value") == [MARKUP]
+    assert page.texts("article > .quiet") == [shown]
+    page.evaluate("location.hash = ''")
+    page.wait_for_texts("#waiting p", [f"{MARKUP} {shown}"])
+    assert INVENTORY in page.texts("p.fault")[0]
+    assert page.texts("main img, b") == []
+
+
+def test_the_browser_is_told_to_refuse_markup_and_strangers(cluster, open_page):
+    scheduler = cluster.start_scheduler()
+    page = open_page(scheduler)
+    with pytest.raises(ClusterError, match="TrustedHTML"):
+        page.evaluate("document.body.innerHTML = '<b>'")
+    page.console()
+    assert get(scheduler, "/")[1]["Content-Security-Policy"].startswith("default-src 'none';")
+    origins = page.evaluate("performance.getEntriesByType('resource').map(each => new URL(each.name).host)")
+    assert set(origins) == {scheduler.address}
+
+
+def test_the_filter_and_the_legend(cluster, open_page, team):
+    cluster.create(node("gpu-1", [16]), node("gpu-2", [24], inventory=True), pod("huge", 99),
+                   placed("chat", 4, "gpu-1", 0), placed("embed", 2, "gpu-1", 0, namespace=team),
+                   placed("rank", 2, "gpu-2", 0, namespace=team))
+    page = open_page()
+    chat, embed, rank = page.each(".share", "getComputedStyle(it).backgroundColor")
+    assert chat != embed == rank
+
+    for words, nodes, shares, waiting in [
+            ("EMB", ["gpu-1"], ["embed"], 0), ("example 24", ["gpu-2"], ["rank"], 0), ("hug", [], [], 1),
+            (f"{team}/ gpu-1", ["gpu-1"], ["embed"], 0), ("default/", ["gpu-1"], ["chat"], 1)]:
+        page.evaluate("document.querySelector('#filter').value = '', document.activeElement.blur()")
+        page.press(f"/{words}")
+        assert (page.texts(NODE_NAMES), page.texts(".share:not(.faded)")) == (nodes, shares), words
+        assert len(page.texts(".waiters li")) == waiting, words
+
+    page.click(f"#legend [data-key={team}]")
+    page.command("refresh")
+    page.wait_for_texts(".share:not(.faded)", ["embed", "rank"])
+
+
+def test_an_update_keeps_the_keyboards_place(cluster, open_page):
+    cluster.create(node("gpu-2", [16]), placed("chat", 4, "gpu-2", 0))
+    page = open_page()
+    page.press(["/", TAB, TAB, TAB, ENTER])
+    cluster.create(node("gpu-1", [16]), placed("early", 1, "gpu-1", 0), placed("late", 1, "gpu-2", 0))
+    page.wait_for_texts("summary", ["1 pod", "2 pods"])
+    assert page.each("details", "[it.open, it.contains(document.activeElement)]") == [
+        [False, False], [True, True]]
+
+
+def test_many_nodes_come_a_page_at_a_time(cluster, open_page):
+    cluster.api.create_all(node(f"gpu-{number}", [number]) for number in range(1, 51))
+    page = open_page()
+    assert page.texts(NODE_NAMES) == [f"gpu-{number}" for number in range(1, 49)]
+    page.click("#nodes [data-turn='1']")
+    assert page.texts(NODE_NAMES) == ["gpu-49", "gpu-50"]
+    page.press(["/", TAB, "L"])
+    assert page.texts(NODE_NAMES)[:3] == ["gpu-50", "gpu-49", "gpu-48"]
+
+
+def test_it_is_light_or_dark_as_the_system_is(open_page):
+    page = open_page()
+    brightness = {}
+    for scheme in ("dark", "light"):
+        page.prefer(scheme)
+        [brightness[scheme]] = page.each("body", "parseInt(getComputedStyle(it).backgroundColor.slice(4))")
+    assert brightness["dark"] < 50 and brightness["light"] > 200
+
+
+def test_it_says_when_it_is_out_of_date_and_recovers(cluster, open_page):
+    cluster.create(node("gpu-1", [16]))
+    scheduler = cluster.start_scheduler()
+    page = open_page(scheduler)
+    scheduler.terminate()
+    wait_for(lambda: "does not answer" in page.texts("#trouble")[0], "the page to notice")
+    assert (page.texts("#status"), page.texts(NODE_NAMES)) == (["Out of date"], ["gpu-1"])
+
+    cluster.create(node("gpu-2", [16]))
+    with Process("successor", [built_program(PROGRAM), "--listen", scheduler.address,
+                               "--kubeconfig", cluster.kubeconfig()], cluster.folder, cluster.environment()):
+        page.wait_for_texts("#status, #trouble, h3", ["Live", "", "gpu-1", "gpu-2"])
+
+
+def test_a_scheduler_without_its_cluster_says_why(cluster, chromium):
+    scheduler = cluster.launch_scheduler("--kubeconfig", cluster.kubeconfig(user={"token": "wrong"}))
+    scheduler.wait_until(lambda: "Unauthorized" in scheduler.get("/readyz").text, "the refusal")
+    chromium.open(f"http://{scheduler.address}/")
+    wait_for(lambda: "Unauthorized" in chromium.texts("#trouble")[0], "the cause to be shown")
+    assert chromium.texts("#status") == ["Out of date"]
+
+
+def test_only_a_change_that_shows_is_sent_again(cluster):
+    cluster.create(node("gpu-1", [16]))
+    scheduler = cluster.start_scheduler()
+    _, headers, text = get(scheduler, "/snapshot.json")
+    assert json.loads(text)["version"] == 1
+
+    def status():
+        return get(scheduler, "/snapshot.json", If_None_Match=headers["ETag"])[0]
+
+    cluster.bound(cluster.create(pod("no-gpu")))
+    wait_for(lambda: status() == 304, "the same snapshot as before")
+    cluster.create(pod("share", 1))
+    wait_for(lambda: status() == 200, "a new snapshot")
+
+
+@pytest.mark.parametrize("flags, as_localhost, as_another_host", [
+    ([], 200, 403), (["--page", "anywhere"], 200, 200), (["--page", "off"], 404, 404)])
+def test_who_sees_the_page(cluster, flags, as_localhost, as_another_host):
+    scheduler = cluster.start_scheduler(*flags)
+    for path in ("/", "/main.js", "/snapshot.json"):
+        assert get(scheduler, path, Host="localhost:8080")[0] == as_localhost
+        assert get(scheduler, path, Host="example.test")[0] == as_another_host
+    for path in ("/healthz", "/readyz", "/metrics"):
+        assert get(scheduler, path, Host="example.test")[0] == 200
