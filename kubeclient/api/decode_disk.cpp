@@ -1,6 +1,9 @@
 #include "kubeclient/api/decode_disk.h"
 
+#include <algorithm>
 #include <array>
+
+#include "common/text.h"
 
 namespace gpushare::kube {
 namespace {
@@ -10,6 +13,7 @@ struct Migration {
   std::string_view handle_field;
   std::string_view plugin;
   std::string_view driver;
+  bool only_where_listed = false;
 };
 
 // The in-tree plugins whose volumes kube-scheduler counts under a CSI driver.
@@ -18,7 +22,7 @@ constexpr std::array<Migration, 5> kMigrations = {{
     {"azureDisk", "diskURI", "kubernetes.io/azure-disk", "disk.csi.azure.com"},
     {"cinder", "volumeID", "kubernetes.io/cinder", "cinder.csi.openstack.org"},
     {"gcePersistentDisk", "pdName", "kubernetes.io/gce-pd", "pd.csi.storage.gke.io"},
-    {"portworxVolume", "volumeID", "kubernetes.io/portworx-volume", "pxd.portworx.com"},
+    {"portworxVolume", "volumeID", "kubernetes.io/portworx-volume", "pxd.portworx.com", true},
 }};
 
 bool is_read_only(json::View disk) { return disk["readOnly"].boolean().value_or(false); }
@@ -59,6 +63,17 @@ Disk disk_made_by(std::string_view provisioner) {
     }
   }
   return {.driver = std::string(provisioner)};
+}
+
+std::vector<std::string> migrated_plugins(std::string_view listed) {
+  const std::vector<std::string_view> names = split(listed, ",");
+  std::vector<std::string> plugins;
+  for (const Migration& migration : kMigrations) {
+    if (!migration.only_where_listed || std::ranges::find(names, migration.plugin) != names.end()) {
+      plugins.emplace_back(migration.plugin);
+    }
+  }
+  return plugins;
 }
 
 }  // namespace gpushare::kube

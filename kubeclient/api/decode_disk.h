@@ -14,4 +14,7 @@ void decode_exclusive_disks(json::View source, std::vector<ExclusiveDisk>& disks
 
 Disk disk_made_by(std::string_view provisioner);
 
+// The in-tree plugins that count under a CSI driver on a node whose CSINode lists these.
+std::vector<std::string> migrated_plugins(std::string_view listed);
+
 }  // namespace gpushare::kube

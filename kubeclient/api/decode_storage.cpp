@@ -1,4 +1,3 @@
-#include "common/text.h"
 #include "kubeclient/api/decode.h"
 #include "kubeclient/api/decode_disk.h"
 #include "kubeclient/api/decode_parts.h"
@@ -91,10 +90,8 @@ CsiNode decode_csi_node(json::View node, const Interest& interest) {
       decoded.attach_limits.push_back({driver["name"].string(), *limit});
     }
   }
-  if (const json::View migrated = annotation_of(node, "storage.alpha.kubernetes.io/migrated-plugins")) {
-    for (const std::string_view plugin : split(migrated.text(), ","))
-      decoded.migrated_plugins.emplace_back(plugin);
-  }
+  decoded.migrated_plugins =
+      migrated_plugins(annotation_of(node, "storage.alpha.kubernetes.io/migrated-plugins").text());
   return decoded;
 }
 
