@@ -38,6 +38,12 @@ bool term_matches(const kube::PodAffinityTerm& term, const kube::ObjectMeta& pod
                        : term.namespace_selector->matches({});
 }
 
+bool own_term_matches(const kube::PodAffinityTerm& term, const kube::ObjectMeta& pod,
+                      const ClusterView& view) {
+  if (!term.namespace_selector || !term.namespace_selector->matches({})) return term_matches(term, pod, view);
+  return term.pods && term.pods->matches(pod.labels);
+}
+
 bool has_spread_labels(const PodInfo& pod, bool hard, const NodeState& node) {
   return std::ranges::all_of(pod.spec().spread, [&](const kube::SpreadConstraint& constraint) {
     return constraint.hard != hard || node.labels().find(constraint.topology_key) != nullptr;

@@ -42,6 +42,11 @@ class TopologyCounts {
 
 bool term_matches(const kube::PodAffinityTerm& term, const kube::ObjectMeta& pod, const ClusterView& view);
 
+// For a required term of the pod that is being placed. In those alone, kube-scheduler takes a namespace
+// selector that needs no label, such as a lone NotIn, to select every namespace.
+bool own_term_matches(const kube::PodAffinityTerm& term, const kube::ObjectMeta& pod,
+                      const ClusterView& view);
+
 // Whether a node takes part in one of the pod's spread constraints: it has the labels of all constraints
 // that are as hard, and passes this one's policies.
 bool spreads_over(const PodInfo& pod, const kube::SpreadConstraint& constraint, const NodeState& node);

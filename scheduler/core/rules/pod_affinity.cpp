@@ -38,7 +38,7 @@ class PodAffinityCheck final : public Check {
  private:
   bool is_companion(const PodInfo& other) const {
     return std::ranges::all_of(terms_,
-                               [&](const auto& term) { return term_matches(term, other.meta(), view_); });
+                               [&](const auto& term) { return own_term_matches(term, other.meta(), view_); });
   }
 
   const std::vector<kube::PodAffinityTerm>& terms_;

@@ -20,7 +20,7 @@ class PodAntiAffinityCheck final : public Check {
 
   void suppose(const PodInfo& other, const NodeState& node, int count) override {
     for (const kube::PodAffinityTerm& term : terms_) {
-      if (term_matches(term, other.meta(), view_)) avoided_.add(term.topology_key, node, count);
+      if (own_term_matches(term, other.meta(), view_)) avoided_.add(term.topology_key, node, count);
     }
   }
 
