@@ -50,6 +50,7 @@ void Conditions::answered(const ConditionAnswered& answer, Instant now) {
 
   Entry& entry = found->second;
   const SetCondition sent = *std::exchange(entry.in_flight, std::nullopt);
+  if (answer.outcome == WriteOutcome::kUnknown) entry.doubtful_version = sent.pod->meta.resource_version;
   if (answer.outcome == WriteOutcome::kRefused || answer.outcome == WriteOutcome::kUnknown) {
     reconcile(answer.uid, now + kConditionBackoff.after(++entry.failures));
     return;
@@ -81,6 +82,8 @@ void Conditions::reconcile(const std::string& uid, Instant not_before) {
   if (entry.in_flight || entry.outdated_version == entry.pod->meta.resource_version) return;
   if (entry.wanted && !shows(entry.pod->status, *entry.wanted)) {
     due_.set(uid, not_before);
+  } else if (entry.doubtful_version == entry.pod->meta.resource_version) {
+    due_.cancel(uid);
   } else {
     forget(uid);
   }

@@ -37,6 +37,8 @@ class Conditions {
     std::optional<SetCondition> in_flight;
     // A version known to have been replaced. What it says proves nothing, and a write to it would fail.
     std::optional<std::string> outdated_version;
+    // A version on which an earlier write may yet land, and then need putting right.
+    std::optional<std::string> doubtful_version;
     int failures = 0;
   };
 

@@ -60,6 +60,20 @@ TEST(Conditions, WaitForTheNewerPodAfterAConflict) {
   EXPECT_EQ(rig.statuses_of("pod").size(), 2U);
 }
 
+TEST(Conditions, ArePutRightWhenAnOlderWriteLandsLate) {
+  Rig rig({node().cordoned(), saying_no_nodes()});
+  rig.applies_status = false;
+  rig.run();
+  rig.remove(node());
+  rig.run(1h);
+  rig.step(ConditionAnswered{"uid-pod", WriteOutcome::kUnknown});
+  rig.run(1h);
+  rig.change(
+      saying_no_nodes().version(2).with_text("/status/conditions/0/message", "0/1 nodes are available"));
+  rig.run();
+  EXPECT_EQ(rig.says("pod"), kNoNodes);
+}
+
 TEST(Conditions, NeverHoldUpABind) {
   Objects cluster = {node(), pod("last").priority(-1)};
   for (char name = 'a'; name <= 'z'; ++name) cluster.emplace_back(pod({name}).cpu("99"));
