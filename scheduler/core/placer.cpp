@@ -66,7 +66,10 @@ void Placer::handle(const EvictAnswered& answer) {
   if (answer.outcome == WriteOutcome::kApplied || answer.outcome == WriteOutcome::kOutdated) return;
 
   view_.set_doomed(victim->meta.uid, false);
-  queue_.retry_if_parked(preemptor->meta.uid, step_.now.instant + kAfterFailedEviction);
+  // Any nominee of the node may have counted on the victim's leaving, not only the one that asked for it.
+  for (const auto& [uid, nominee] : view_.nominees()) {
+    if (nominee.node == node) queue_.retry_if_parked(uid, step_.now.instant + kAfterFailedEviction);
+  }
   step_.effects.emplace_back(failed_scheduling_event(
       *preemptor, fmt::format("cannot preempt {}: {}", victim->meta.full_name(), answer.error)));
 }

@@ -190,5 +190,14 @@ TEST(Eviction, IsTriedAgainAfterAFailure) {
   }
 }
 
+TEST(Eviction, ThatFailsIsTakenOverByWhoeverElseCountedOnIt) {
+  ClearedCard rig;
+  rig.change(pod("vip").share(16).priority(20));
+  EXPECT_EQ(rig.run(1h), "");
+  rig.step(EvictAnswered{rig.last_eviction(), WriteOutcome::kRefused});
+  ASSERT_EQ(rig.run(1h), "evict b");
+  EXPECT_EQ(rig.last_eviction().preemptor->meta.name, "vip");
+}
+
 }  // namespace
 }  // namespace gpushare::test
