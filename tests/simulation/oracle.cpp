@@ -1,11 +1,17 @@
 #include "tests/simulation/oracle.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace gpushare::simulation {
 namespace {
 
 bool has_card_for(const Pod& pod, const Node& node, const Tenants& tenants) {
+  // Without an inventory the node's total is a limit too, which shows once a card is overfilled.
+  int total_free = std::accumulate(node.cards.begin(), node.cards.end(), 0);
+  for (const Pod& other : tenants) total_free -= other.node == node.name ? other.share : 0;
+  if (!node.publishes_inventory && total_free < pod.share) return false;
+
   for (int card = 0; card < std::ssize(node.cards); ++card) {
     if (card == node.unhealthy_card || card != pod.card.value_or(card)) continue;
     if (free_on_card(node, card, tenants) >= pod.share) return true;
