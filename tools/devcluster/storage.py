@@ -55,8 +55,8 @@ def csi_driver(name: str = DRIVER, *, reports_capacity: bool) -> Json:
     return resource(_STORAGE, "CSIDriver", name, spec={"storageCapacity": reports_capacity})
 
 
-def csi_node(name: str, attach_limits: Mapping[str, int | None]) -> Json:
-    return resource(_STORAGE, "CSINode", name, spec={"drivers": [
+def csi_node(name: str, attach_limits: Mapping[str, int | None], annotations: Strings | None = None) -> Json:
+    return resource(_STORAGE, "CSINode", name, annotations=annotations, spec={"drivers": [
         {"name": driver, "nodeID": name, "allocatable": {"count": limit}}
         for driver, limit in attach_limits.items()]})
 
