@@ -50,18 +50,22 @@ std::deque<Client::Job>& Client::queue_of(Priority priority) {
 }
 
 void Client::launch_waiting() {
-  // Background calls that hang must leave room for urgent ones.
-  const std::size_t max_background = std::max<std::size_t>(1, options_.max_in_flight / 2);
   while (!pause_.pending() && flights_.size() < options_.max_in_flight) {
     if (!urgent_.empty()) {
       launch_first_of(urgent_);
-    } else if (!background_.empty() && background_in_flight_ < max_background) {
+    } else if (!background_.empty() && background_in_flight_ < room_for_background()) {
       ++background_in_flight_;
       launch_first_of(background_);
     } else {
       return;
     }
   }
+}
+
+// Background calls only trickle while urgent ones need the server, and leave room for those when they hang.
+std::size_t Client::room_for_background() const {
+  const bool urgent_in_flight = flights_.size() > background_in_flight_;
+  return urgent_in_flight ? 1 : std::max<std::size_t>(1, options_.max_in_flight / 2);
 }
 
 void Client::launch_first_of(std::deque<Job>& queue) {

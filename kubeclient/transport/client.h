@@ -66,6 +66,7 @@ class Client {
 
   std::deque<Job>& queue_of(Priority priority);
   void launch_waiting();
+  [[nodiscard]] std::size_t room_for_background() const;
   void launch_first_of(std::deque<Job>& queue);
   void land(std::list<Flight>::iterator flight, Response response);
   bool prepare_retry(Job& job, const Response& response);

@@ -189,7 +189,8 @@ bool Transfer::succeeding() const { return progress_.sent && status() / 100 == 2
 std::string Transfer::take_body() { return std::exchange(progress_.body, {}); }
 
 Response Transfer::take_response() {
-  if (failed()) return unanswered(failure_cause());
+  // A server that refuses a request unread also resets its stream, which libcurl takes for a failure.
+  if (failed() && status() < 400) return unanswered(failure_cause());
   if (status() < 200) return unanswered("closed with no answer");
   Response response = succeeding() ? Response{.outcome = Outcome::Answered, .code = status()}
                                    : failure_response(status(), progress_.body);
