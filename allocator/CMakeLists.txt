@@ -1,4 +1,4 @@
 gpushare_library(allocator
-  SOURCES annotations.cpp demand.cpp gpu_request.cpp inventory.cpp ledger.cpp
+  SOURCES agent_report.cpp annotations.cpp demand.cpp gpu_request.cpp inventory.cpp ledger.cpp
           policies/binpack.cpp policies/policy.cpp policies/spread.cpp
   PUBLIC kubeclient_api)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <utility>
 
 #include "common/result.h"
 #include "common/units.h"
@@ -22,6 +23,10 @@ struct GpuRequest {
   bool exclusive = false;  // Whole cards, which no other pod may use.
 
   MiB total() const { return per_card * cards; }
+
+  // What each card may hold where the pod is recorded on `count` of them. On other cards than it asked for,
+  // as when a label was ignored, any one may hold it all.
+  MiB on_each_of(std::size_t count) const { return std::cmp_equal(count, cards) ? per_card : total(); }
 
   bool operator==(const GpuRequest&) const = default;
 };

@@ -19,8 +19,7 @@ void Ledger::clear() {
 void Ledger::book(const GpuRequest& request, const Allocation& allocation) {
   total_shared_ += request.total();
   if (const auto slots = slots_of(allocation)) {
-    // On other cards than it asked for, as when a label was ignored, any one of them may hold it all.
-    const MiB share = std::ssize(*slots) == request.cards ? request.per_card : request.total();
+    const MiB share = request.on_each_of(slots->size());
     for (const std::size_t slot : *slots) booked_[slot] += request.exclusive ? cards()[slot].memory : share;
     unknown_card_held_whole_ |= request.exclusive && std::ssize(*slots) < request.cards;
   } else {

@@ -26,6 +26,8 @@ class Ledger {
   const Inventory& inventory() const { return *inventory_; }
   const std::vector<Card>& cards() const { return inventory_->cards; }
   std::optional<std::size_t> slot_of(const CardId& card) const;
+  // Nothing unless it names cards, and all are here.
+  std::optional<std::vector<std::size_t>> slots_of(const Allocation& allocation) const;
   CardId id_of(std::size_t slot) const { return {cards()[slot].index, cards()[slot].uuid}; }
 
   // Known to be on this card. More than its memory means that it is overfilled.
@@ -42,7 +44,6 @@ class Ledger {
   MiB largest_possible() const { return largest_possible_; }
 
  private:
-  std::optional<std::vector<std::size_t>> slots_of(const Allocation& allocation) const;
   MiB find_largest_room() const;
 
   std::shared_ptr<const Inventory> inventory_;

@@ -16,6 +16,7 @@ inline constexpr std::string_view kFineMemory = "gpushare.dev/memory";
 inline constexpr std::string_view kOwnPrefix = "gpushare.dev/";
 inline constexpr std::string_view kInventory = "gpushare.dev/inventory";
 inline constexpr std::string_view kCordonedCards = "gpushare.dev/cordoned-cards";
+inline constexpr std::string_view kAgentReport = "gpushare.dev/agent";
 inline constexpr std::string_view kAllocation = "gpushare.dev/allocation";
 
 // The pod annotations of Aliyun's open-source stack, and of its managed service, ACK.

@@ -1,9 +1,14 @@
 find_package(Boost REQUIRED CONFIG COMPONENTS program_options)
-find_package(civetweb REQUIRED)
 find_package(spdlog REQUIRED)
 
 gpushare_library(common_program
-  SOURCES flags.cpp http_server.cpp logging.cpp signals.cpp version.cpp
+  SOURCES flags.cpp logging.cpp signals.cpp version.cpp
   PUBLIC common spdlog::spdlog
-  PRIVATE Boost::program_options civetweb::civetweb)
+  PRIVATE Boost::program_options)
 set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS GPUSHARE_VERSION="${GPUSHARE_VERSION}")
+
+if(GPUSHARE_SERVERS)
+  find_package(civetweb REQUIRED)
+  target_sources(common_program PRIVATE http_server.cpp)
+  target_link_libraries(common_program PRIVATE civetweb::civetweb)
+endif()

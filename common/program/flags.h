@@ -29,6 +29,9 @@ class Flags {
   void number(const char* name, const char* placeholder, int& value, Bounds bounds, const std::string& help);
   void choice(const char* name, std::vector<std::string> choices, std::string& value,
               const std::string& help);
+  void toggle(const char* name, bool& value, const std::string& help);
+  // Takes the arguments that are no flags, which are otherwise refused. `usage` stands for them in the help.
+  void arguments(std::string usage, std::vector<std::string>& values);
 
   // kAnswered: the help or the version was asked for, and has been printed.
   Result<Outcome> parse(int argc, const char* const* argv);

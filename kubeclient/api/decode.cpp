@@ -11,6 +11,13 @@ Taint decode_taint(json::View taint) {
           .effect = decode_taint_effect(taint["effect"])};
 }
 
+std::string decode_internal_ip(json::View addresses) {
+  for (const json::View address : addresses.items()) {
+    if (address["type"].text() == "InternalIP") return address["address"].string();
+  }
+  return "";
+}
+
 }  // namespace
 
 Node decode_node(json::View node, const Interest& interest) {
@@ -18,7 +25,8 @@ Node decode_node(json::View node, const Interest& interest) {
           .unschedulable = node["spec"]["unschedulable"].boolean().value_or(false),
           .taints = decode_list(node["spec"]["taints"], decode_taint),
           .capacity = decode_offer(node["status"]["capacity"]),
-          .allocatable = decode_offer(node["status"]["allocatable"])};
+          .allocatable = decode_offer(node["status"]["allocatable"]),
+          .internal_ip = decode_internal_ip(node["status"]["addresses"])};
 }
 
 Namespace decode_namespace(json::View ns, const Interest& interest) {

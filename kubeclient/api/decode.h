@@ -17,6 +17,9 @@ struct Interest {
   std::vector<std::string_view> annotation_prefixes;
   std::vector<std::string_view> variables;
   bool running_containers = false;
+  bool workloads = false;
+  // For a template or a manifest: do what the API server does to a new pod, as far as the pod alone tells.
+  bool defaults = false;
 };
 
 // Decoding never fails, as a pod that was dropped would hold its room uncounted. An amount that

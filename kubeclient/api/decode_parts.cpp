@@ -52,6 +52,13 @@ ObjectMeta decode_meta(json::View metadata, const Interest& interest) {
   return meta;
 }
 
+json::View controller_of(json::View metadata) {
+  for (const json::View owner : metadata["ownerReferences"].items()) {
+    if (owner["controller"].boolean().value_or(false)) return owner;
+  }
+  return {};
+}
+
 std::vector<std::string> decode_strings(json::View array) {
   return decode_list(array, [](json::View item) { return item.string(); });
 }
@@ -69,6 +76,23 @@ std::int64_t decode_amount(std::string_view resource, json::View quantity, std::
 Resources decode_requests(json::View list) { return decode_resources(list, kMaxAmount); }
 
 Resources decode_offer(json::View list) { return decode_resources(list, 0); }
+
+HostPort decode_host_port(json::View port, std::string_view number_field) {
+  HostPort decoded{.port = decode_int(port[number_field])};
+  if (!port["hostIP"].text().empty()) decoded.ip = port["hostIP"].text();
+  if (!port["protocol"].text().empty()) decoded.protocol = port["protocol"].text();
+  return decoded;
+}
+
+Toleration decode_toleration(json::View toleration) {
+  using Operator = Toleration::Operator;
+  const std::string_view op = toleration["operator"].text();
+  const Operator other = op == "Exists" ? Operator::kExists : Operator::kUnknown;
+  return {.key = toleration["key"].string(),
+          .op = op.empty() || op == "Equal" ? Operator::kEqual : other,
+          .value = toleration["value"].string(),
+          .effect = decode_taint_effect(toleration["effect"])};
+}
 
 TaintEffect decode_taint_effect(json::View effect) {
   const std::string_view name = effect.text();

@@ -9,7 +9,7 @@
 #include "kubeclient/api/decode.h"
 #include "kubeclient/api/selector.h"
 
-// The pieces that several kinds are made of. For the decoders alone.
+// The pieces that several kinds are made of. For decoders alone.
 namespace gpushare::kube {
 
 template <typename Decode>
@@ -21,6 +21,7 @@ auto decode_list(json::View array, const Decode& decode) {
 }
 
 ObjectMeta decode_meta(json::View metadata, const Interest& interest);
+json::View controller_of(json::View metadata);
 std::vector<std::string> decode_strings(json::View array);
 int decode_int(json::View number, int otherwise = 0);
 
@@ -28,6 +29,8 @@ std::int64_t decode_amount(std::string_view resource, json::View quantity, std::
 Resources decode_requests(json::View list);
 Resources decode_offer(json::View list);
 
+HostPort decode_host_port(json::View port, std::string_view number_field);
+Toleration decode_toleration(json::View toleration);
 TaintEffect decode_taint_effect(json::View effect);
 
 // A map of keys to the values that they must have, as in nodeSelector and matchLabels.

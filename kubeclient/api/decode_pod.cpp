@@ -4,6 +4,7 @@
 #include "kubeclient/api/decode_affinity.h"
 #include "kubeclient/api/decode_disk.h"
 #include "kubeclient/api/decode_parts.h"
+#include "kubeclient/api/pod_defaults.h"
 
 namespace gpushare::kube {
 namespace {
@@ -16,13 +17,6 @@ std::optional<Resources> decode_granted(std::string_view container, json::View s
     return granted;
   }
   return std::nullopt;
-}
-
-HostPort decode_host_port(json::View port) {
-  HostPort decoded{.port = decode_int(port["hostPort"])};
-  if (!port["hostIP"].text().empty()) decoded.ip = port["hostIP"].text();
-  if (!port["protocol"].text().empty()) decoded.protocol = port["protocol"].text();
-  return decoded;
 }
 
 void add_container(PodSpec& spec, json::View container, Container::Role role, json::View statuses,
@@ -40,7 +34,7 @@ void add_container(PodSpec& spec, json::View container, Container::Role role, js
 
   added.granted = decode_granted(added.name, statuses);
   for (const json::View port : container["ports"].items()) {
-    if (decode_int(port["hostPort"]) > 0) spec.host_ports.push_back(decode_host_port(port));
+    if (decode_int(port["hostPort"]) > 0) spec.host_ports.push_back(decode_host_port(port, "hostPort"));
   }
 }
 
@@ -53,16 +47,6 @@ void add_volume(PodSpec& spec, json::View volume, const ObjectMeta& pod) {
     if (std::optional<Disk> disk = decode_in_tree_disk(volume)) spec.inline_disks.push_back(*std::move(disk));
     decode_exclusive_disks(volume, spec.exclusive_disks);
   }
-}
-
-Toleration decode_toleration(json::View toleration) {
-  using Operator = Toleration::Operator;
-  const std::string_view op = toleration["operator"].text();
-  const Operator other = op == "Exists" ? Operator::kExists : Operator::kUnknown;
-  return {.key = toleration["key"].string(),
-          .op = op.empty() || op == "Equal" ? Operator::kEqual : other,
-          .value = toleration["value"].string(),
-          .effect = decode_taint_effect(toleration["effect"])};
 }
 
 PodSpec decode_pod_spec(json::View spec, json::View status, const ObjectMeta& meta,
@@ -133,6 +117,16 @@ std::vector<std::string> decode_running(json::View status) {
   return names;
 }
 
+// A Deployment names each of its ReplicaSets after itself and the hash of the template.
+std::string decode_workload(json::View controller, const ObjectMeta& pod) {
+  if (!controller) return "";
+  const std::string_view kind = controller["kind"].text();
+  const std::string_view name = controller["name"].text();
+  const std::string hash = fmt::format("-{}", pod.labels.get("pod-template-hash"));
+  if (kind != "ReplicaSet" || !name.ends_with(hash)) return fmt::format("{}/{}", kind, name);
+  return fmt::format("Deployment/{}", name.substr(0, name.size() - hash.size()));
+}
+
 }  // namespace
 
 Pod decode_pod(json::View pod, const Interest& interest) {
@@ -140,6 +134,8 @@ Pod decode_pod(json::View pod, const Interest& interest) {
   decoded.spec = decode_pod_spec(pod["spec"], pod["status"], decoded.meta, interest);
   if (interest.running_containers) decoded.status.running = decode_running(pod["status"]);
   decoded.spec.mirror = static_cast<bool>(pod["metadata"]["annotations"]["kubernetes.io/config.mirror"]);
+  if (interest.workloads) decoded.workload = decode_workload(controller_of(pod["metadata"]), decoded.meta);
+  if (interest.defaults) apply_defaults(pod["spec"], decoded);
   return decoded;
 }
 

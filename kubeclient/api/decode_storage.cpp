@@ -49,9 +49,7 @@ Claim decode_claim(json::View claim, const Interest& interest) {
                 .lost = claim["status"]["phase"].text() == "Lost",
                 .selected_node = annotation_of(claim, kSelectedNode).string()};
   decoded.bound = !decoded.volume_name.empty() && annotation_of(claim, "pv.kubernetes.io/bind-completed");
-  for (const json::View owner : claim["metadata"]["ownerReferences"].items()) {
-    if (owner["controller"].boolean().value_or(false)) decoded.controller_uid = owner["uid"].text();
-  }
+  decoded.controller_uid = controller_of(claim["metadata"])["uid"].text();
   return decoded;
 }
 

@@ -14,6 +14,7 @@ struct Node {
   std::vector<Taint> taints;
   Resources capacity;
   Resources allocatable;
+  std::string internal_ip;
 };
 
 }  // namespace gpushare::kube

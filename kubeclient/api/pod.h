@@ -71,6 +71,7 @@ struct PodSpec {
   PodAffinity anti_affinity;
   std::vector<SpreadConstraint> spread;
 
+  bool has_storage() const { return !claims.empty() || !inline_disks.empty(); }
   // By its node selector and its required node affinity.
   bool selects(const Node& node) const;
   // The first of the node's taints that keeps the pod off, if any.
@@ -103,6 +104,8 @@ struct Pod {
   ObjectMeta meta;
   PodSpec spec;
   PodStatus status;
+  // What it is a replica of, such as "Deployment/web". Only with Interest::workloads.
+  std::string workload;
 
   bool bound() const { return !spec.node_name.empty(); }
   bool finished() const {

@@ -16,5 +16,5 @@ gpushare_library(kubeclient_transport
           credentials.cpp event_loop.cpp exec_plugin.cpp failure_response.cpp framing.cpp kubeconfig.cpp
           kubeconfig_entries.cpp list_watch.cpp list_watch_machine.cpp pipe.cpp process.cpp proxy.cpp
           request.cpp transfer.cpp url.cpp yaml_field.cpp
-  PUBLIC common Threads::Threads
-  PRIVATE kubeclient_api CURL::libcurl OpenSSL::Crypto spdlog::spdlog ${YAML_CPP_TARGET})
+  PUBLIC common Threads::Threads ${YAML_CPP_TARGET}
+  PRIVATE kubeclient_api CURL::libcurl OpenSSL::Crypto spdlog::spdlog)

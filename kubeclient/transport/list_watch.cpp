@@ -66,6 +66,8 @@ class ListWatch::Driver {
   void start_call(std::vector<std::string> query, Deadlines deadlines, Call::Handlers handlers) {
     if (!options_.field_selector.empty())
       query.push_back("fieldSelector=" + url_escape(options_.field_selector));
+    if (!options_.label_selector.empty())
+      query.push_back("labelSelector=" + url_escape(options_.label_selector));
     call_.reset();
     request_.path = options_.path + (query.empty() ? "" : "?") + join(query, "&");
     call_.emplace(*channel_, request_, deadlines, std::move(handlers));

@@ -13,6 +13,7 @@ namespace gpushare::kube {
 struct ListWatchOptions {
   std::string path;  // Of the collection, such as "/api/v1/pods".
   std::string field_selector{};
+  std::string label_selector{};
   // The server is asked to end each watch a little sooner. One that outlasts this is cut.
   std::chrono::seconds watch_timeout{45};
   int page_size = 500;

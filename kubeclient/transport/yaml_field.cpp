@@ -1,8 +1,10 @@
 #include "kubeclient/transport/yaml_field.h"
 
 #include <yaml-cpp/depthguard.h>
+#include <yaml-cpp/eventhandler.h>
 
 #include <algorithm>
+#include <sstream>
 
 #include "common/file.h"
 #include "common/text.h"
@@ -26,6 +28,46 @@ bool has_runaway_brackets(std::string_view text) {
   });
 }
 
+template <typename T, typename Parse>
+Result<T> parse_yaml(std::string_view text, const std::filesystem::path& path, const Parse& parse) {
+  const std::string name = printable(path.native());
+  if (has_runaway_brackets(text)) return fail("{}: nested too deeply", name);
+  try {
+    return parse();
+  } catch (const YAML::DeepRecursion&) {
+    return fail("{}: nested too deeply", name);
+  } catch (const YAML::Exception& error) {
+    // After a colon the message quotes the file.
+    return fail("{}:{}: not valid YAML or JSON: {}", name, error.mark.line + 1,
+                printable(error.msg.substr(0, error.msg.find(':'))));
+  }
+}
+
+// At a stray comma yaml-cpp finds one empty document after another, until memory runs out.
+void check_documents_end(const std::string& text) {
+  struct Progress final : YAML::EventHandler {
+    void OnDocumentStart(const YAML::Mark& mark) override {
+      if (std::exchange(position, mark.pos) == mark.pos) throw YAML::ParserException(mark, "unexpected text");
+    }
+    void OnDocumentEnd() override {}
+    void OnNull(const YAML::Mark&, YAML::anchor_t) override {}
+    void OnAlias(const YAML::Mark&, YAML::anchor_t) override {}
+    void OnScalar(const YAML::Mark&, const std::string&, YAML::anchor_t, const std::string&) override {}
+    void OnSequenceStart(const YAML::Mark&, const std::string&, YAML::anchor_t,
+                         YAML::EmitterStyle::value) override {}
+    void OnSequenceEnd() override {}
+    void OnMapStart(const YAML::Mark&, const std::string&, YAML::anchor_t,
+                    YAML::EmitterStyle::value) override {}
+    void OnMapEnd() override {}
+
+    int position = -1;
+  } progress;
+  std::istringstream stream(text);
+  YAML::Parser parser(stream);
+  while (parser.HandleNextDocument(progress)) {
+  }
+}
+
 }  // namespace
 
 struct YamlField::Document {
@@ -41,17 +83,23 @@ YamlField::YamlField(std::shared_ptr<Document> document, const YAML::Node& node,
 Result<YamlField> YamlField::load(const std::filesystem::path& path) {
   const Result<std::string> text = read_text_file(path, kMaxConfigBytes);
   if (!text) return text.error();
-  const std::string name = printable(path.native());
-  if (has_runaway_brackets(*text)) return fail("{}: nested too deeply", name);
-  try {
+  return parse_yaml<YamlField>(*text, path, [&] {
     return YamlField(std::make_shared<Document>(Document{.path = path}), YAML::Load(*text), "", 1, 0);
-  } catch (const YAML::DeepRecursion&) {
-    return fail("{}: nested too deeply", name);
-  } catch (const YAML::Exception& error) {
-    // After a colon the message quotes the file.
-    return fail("{}:{}: not valid YAML or JSON: {}", name, error.mark.line + 1,
-                printable(error.msg.substr(0, error.msg.find(':'))));
-  }
+  });
+}
+
+Result<std::vector<YamlField>> YamlField::parse_documents(const std::string& text,
+                                                          const std::filesystem::path& name) {
+  return parse_yaml<std::vector<YamlField>>(text, name, [&] {
+    check_documents_end(text);
+    std::vector<YamlField> documents;
+    for (const YAML::Node& root : YAML::LoadAll(text)) {
+      if (root.IsNull()) continue;
+      documents.push_back(
+          {std::make_shared<Document>(Document{.path = name}), root, "", root.Mark().line + 1, 0});
+    }
+    return documents;
+  });
 }
 
 YamlField YamlField::child(const YAML::Node& node, std::string key, const YAML::Mark& mark) const {
@@ -114,6 +162,14 @@ bool YamlField::flag() const {
   bool value = false;
   if (!text().empty() && !YAML::convert<bool>::decode(node_, value)) reject("expected true or false");
   return value;
+}
+
+std::optional<int> YamlField::integer() const {
+  if (node_.IsNull()) return std::nullopt;
+  const std::optional<std::int64_t> number = parse_integer(text());
+  if (number && std::in_range<int>(*number)) return static_cast<int>(*number);
+  reject("expected a whole number");
+  return std::nullopt;
 }
 
 json::Text YamlField::json() const {

@@ -21,6 +21,9 @@ namespace gpushare::kube {
 class YamlField {
  public:
   static Result<YamlField> load(const std::filesystem::path& path);
+  // Each document that is not empty. Problems are said to be in the file `name`.
+  static Result<std::vector<YamlField>> parse_documents(const std::string& text,
+                                                        const std::filesystem::path& name);
 
   YamlField(const YamlField&) = default;
   // Assigning to a YAML::Node would change the document.
@@ -35,6 +38,8 @@ class YamlField {
 
   std::string text() const;
   bool flag() const;
+  // Also one in quotes.
+  std::optional<int> integer() const;
   json::Text json() const;
 
   const std::filesystem::path& file() const;

@@ -28,8 +28,9 @@ void Conditions::want(kube::Ref<kube::Pod> pod, WaitingStatus status, Instant no
 void Conditions::observe(kube::Ref<kube::Pod> pod, Instant now) {
   const auto found = entries_.find(pod->meta.uid);
   if (found == entries_.end()) return;
-  found->second.pod = pod;
-  reconcile(pod->meta.uid, now);
+  const std::string uid = pod->meta.uid;
+  found->second.pod = std::move(pod);
+  reconcile(uid, now);
 }
 
 void Conditions::withdraw(const std::string& uid) {

@@ -49,9 +49,9 @@ bool Filter::passes_checks(const NodeState& node, Refusals& refusals) {
   const std::size_t before = refusals.size();
   for (std::size_t i = 0; i < checks_.size() || prepare_next_check(); ++i) {
     checks_[i]->judge(node, refusals);
-    if (refusals.size() > before) return false;
+    if (refusals.size() > before && !every_rule_) break;
   }
-  return true;
+  return refusals.size() == before;
 }
 
 bool Filter::passes_beside_rivals(const NodeState& node, Refusals& refusals) {

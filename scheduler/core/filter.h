@@ -21,6 +21,9 @@ class Filter {
   // If not, adds why to `refusals`. The pod must fit both with the node's nominees and without them.
   bool admits(const NodeState& node, Refusals& refusals);
 
+  // From now on a node reports every rule that refuses it, not just the first.
+  void ask_every_rule() { every_rule_ = true; }
+
   // The node's cards, less what is kept for its nominees.
   Ledger cards_on_offer(const NodeState& node);
 
@@ -38,6 +41,7 @@ class Filter {
   std::optional<Objection> objection_;
   std::vector<std::unique_ptr<Check>> checks_;
   std::size_t rules_prepared_ = 0;
+  bool every_rule_ = false;
   std::map<std::string_view, std::vector<PodInfo>> rivals_;
 };
 

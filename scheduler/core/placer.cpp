@@ -127,10 +127,13 @@ void Placer::reserve(const PodInfo& pod, const Placement& placement) {
 
 void Placer::wait_for_volumes(const PodInfo& pod, const Placement& placement) {
   const std::string& node = placement.node->name();
-  const std::size_t effects_before = step_.effects.size();
-  volume_waits_.begin(pod.uid(), node, placement.volumes, step_.now.instant + settings_.volume_timeout, view_,
-                      step_.effects);
-  other_writes_ += static_cast<int>(step_.effects.size() - effects_before);
+  volume_waits_.begin(pod.uid(), node, placement.volumes, step_.now.instant + settings_.volume_timeout);
+  for (const kube::Object& changed : objects_changed_by(placement.volumes, node)) {
+    // At once, so that no other pod is given the same volume.
+    view_.assume(changed);
+    step_.effects.emplace_back(ChooseVolume{changed});
+    ++other_writes_;
+  }
   view_.withdraw_nomination(pod.uid());
   queue_.hold(pod.uid(), "waiting_for_volumes");
   report(pod.uid(), std::string(kWaitingForVolumes),

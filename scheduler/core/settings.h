@@ -19,6 +19,9 @@ struct Settings {
   // How long a pod may hold its place while it waits for its volumes.
   Duration volume_timeout = std::chrono::minutes(10);
 
+  bool would_try(const kube::Pod& pod) const {
+    return serves(pod) && !pod.bound() && !pod.over() && !pod.spec.gated;
+  }
   bool protects(const std::string& ns) const {
     return std::ranges::find(protected_namespaces, ns) != protected_namespaces.end();
   }

@@ -46,6 +46,22 @@ std::vector<const kube::Volume*> volumes_for(const kube::Claim& claim, const Cat
 
 }  // namespace
 
+std::vector<kube::Object> objects_changed_by(const VolumePlan& plan, const std::string& node) {
+  std::vector<kube::Object> changed;
+  for (const auto& [claim, volume] : plan) {
+    if (volume != nullptr && !volume->is_for(*claim)) {
+      auto taken = std::make_shared<kube::Volume>(*volume);
+      taken->claim_ref = {claim->meta.ns, claim->meta.name, claim->meta.uid};
+      changed.emplace_back(std::move(taken));
+    } else if (volume == nullptr && claim->selected_node != node) {
+      auto selected = std::make_shared<kube::Claim>(*claim);
+      selected->selected_node = node;
+      changed.emplace_back(std::move(selected));
+    }
+  }
+  return changed;
+}
+
 VolumePlanner::VolumePlanner(const kube::Pod& pod, const Catalog& catalog) {
   for (const kube::ClaimUse& use : pod.spec.claims) {
     const kube::Claim* claim = find_claim(pod, use, catalog);

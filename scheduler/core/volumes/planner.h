@@ -16,6 +16,10 @@ struct VolumeChoice {
 
 using VolumePlan = std::vector<VolumeChoice>;
 
+// The claims and volumes that the plan changes, as it leaves them. Some may be so already, as when two pods
+// share a claim.
+std::vector<kube::Object> objects_changed_by(const VolumePlan& plan, const std::string& node);
+
 // Finds volumes, node by node, for a pod against whose claims there is no objection.
 // It and its plans refer to the catalog, and last until that changes.
 class VolumePlanner {

@@ -1,36 +1,14 @@
 #include "scheduler/core/volumes/waits.h"
 
 namespace gpushare::scheduler {
-namespace {
-
-// The object as our choice leaves it, unless it is so already, as when two pods share a claim.
-std::optional<kube::Object> apply_choice(const VolumeChoice& choice, const std::string& node) {
-  const kube::Claim& claim = *choice.claim;
-  if (choice.volume != nullptr) {
-    if (choice.volume->is_for(claim)) return std::nullopt;
-    auto volume = std::make_shared<kube::Volume>(*choice.volume);
-    volume->claim_ref = {claim.meta.ns, claim.meta.name, claim.meta.uid};
-    return volume;
-  }
-  if (claim.selected_node == node) return std::nullopt;
-  auto selected = std::make_shared<kube::Claim>(claim);
-  selected->selected_node = node;
-  return selected;
-}
-
-}  // namespace
 
 void VolumeWaits::begin(const std::string& uid, const std::string& node, const VolumePlan& plan,
-                        Instant deadline, ClusterView& view, Effects& effects) {
+                        Instant deadline) {
   Wait& wait = waits_[uid] = {.node = node};
   deadlines_.set(uid, deadline);
   for (const VolumeChoice& choice : plan) {
     wait.choices.push_back(
         {choice.claim->meta.full_name(), choice.volume != nullptr ? choice.volume->meta.name : ""});
-    if (const std::optional<kube::Object> changed = apply_choice(choice, node)) {
-      view.assume(*changed);
-      effects.emplace_back(ChooseVolume{*changed});
-    }
   }
 }
 

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "scheduler/core/deadlines.h"
-#include "scheduler/core/effects.h"
 #include "scheduler/core/volumes/planner.h"
 
 namespace gpushare::scheduler {
@@ -20,9 +19,7 @@ class VolumeWaits {
     Result<> outcome;
   };
 
-  // Also makes the view assume the choices, so that no other pod is given the same volume.
-  void begin(const std::string& uid, const std::string& node, const VolumePlan& plan, Instant deadline,
-             ClusterView& view, Effects& effects);
+  void begin(const std::string& uid, const std::string& node, const VolumePlan& plan, Instant deadline);
   // False if the pod was not waiting.
   bool cancel(const std::string& uid);
   void notice(const NodeChange& change);

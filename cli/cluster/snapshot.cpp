@@ -1,0 +1,84 @@
+#include "cli/cluster/snapshot.h"
+
+#include "allocator/interest.h"
+#include "cli/output/terminal.h"
+
+namespace gpushare::cli {
+namespace {
+
+std::function<Result<>(const Error&)> go_on_without(std::string consequence) {
+  return [consequence = std::move(consequence)](const Error& refusal) {
+    if (!consequence.empty()) warn(refusal.within(consequence).message);
+    return Result<>();
+  };
+}
+
+}  // namespace
+
+kube::Interest cli_interest() {
+  kube::Interest interest = gpu_interest();
+  interest.workloads = true;
+  interest.running_containers = true;
+  return interest;
+}
+
+Source optional_source(kube::ListWatchOptions collection, std::string consequence,
+                       std::function<void(json::View)> put) {
+  return {.collection = std::move(collection),
+          .clear = [] {},
+          .put = std::move(put),
+          .on_refusal = go_on_without(std::move(consequence))};
+}
+
+Source Snapshot::source(kube::Kind kind, const Scope& scope) {
+  const kube::KindInfo& info = kube::kind_info(kind);
+  auto& objects = objects_[static_cast<std::size_t>(kind)];
+  const std::string ns = scope.ns.empty() ? "" : "/namespaces/" + kube::url_escape(scope.ns);
+  return {.collection = {.path = fmt::format("{}{}/{}", info.group_path, ns, info.plural),
+                         .field_selector = scope.fields,
+                         .label_selector = scope.labels},
+          .clear = [&objects] { objects.clear(); },
+          .put =
+              [&, this](json::View json) {
+                const kube::Object object = info.decode(json, interest_);
+                objects[kube::meta_of(object).full_name()] = object;
+              },
+          .erase =
+              [&, this](json::View json) {
+                objects.erase(kube::meta_of(info.decode(json, interest_)).full_name());
+              },
+          .on_refusal = [](const Error& refusal) { return refusal; }};
+}
+
+Source Snapshot::all_pods(const std::string& fields) {
+  Source pods = source(kube::Kind::kPod, {.fields = fields});
+  pods.on_refusal = [](const Error& refusal) {
+    return refusal.within("the view would be incomplete, as you may not list the pods of all namespaces");
+  };
+  return pods;
+}
+
+std::vector<Source> Snapshot::catalog(bool needs_storage) {
+  std::vector<Source> sources = {source(kube::Kind::kNamespace, {}),
+                                 source(kube::Kind::kDisruptionBudget, {})};
+  sources[0].on_refusal = go_on_without("namespace selectors may be misjudged");
+  sources[1].on_refusal = go_on_without("disruption budgets are left out");
+  if (!needs_storage) return sources;
+  for (const kube::Kind kind :
+       {kube::Kind::kClaim, kube::Kind::kVolume, kube::Kind::kStorageClass, kube::Kind::kCsiNode,
+        kube::Kind::kCsiDriver, kube::Kind::kStorageCapacity, kube::Kind::kVolumeAttachment}) {
+    sources.push_back(source(kind, {}));
+    sources.back().on_refusal = [](const Error& refusal) {
+      return refusal.within("the pod's volumes cannot be judged");
+    };
+  }
+  return sources;
+}
+
+void Snapshot::fill(scheduler::ClusterView& view) const {
+  for (const auto& objects : objects_) {
+    for (const auto& [name, object] : objects) view.put(object);
+  }
+}
+
+}  // namespace gpushare::cli

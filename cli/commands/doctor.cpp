@@ -1,0 +1,102 @@
+#include <algorithm>
+
+#include "cli/cluster/snapshot.h"
+#include "cli/commands/commands.h"
+#include "cli/doctor/checks.h"
+#include "cli/output/document.h"
+#include "cli/output/words.h"
+#include "common/text.h"
+
+namespace gpushare::cli {
+namespace {
+
+Source workload_source(const std::string& group_path, const std::string& kind,
+                       std::vector<Template>& templates) {
+  return optional_source(
+      {group_path + "/" + kind + "s"}, kind + "s are not checked", [kind, &templates](json::View object) {
+        // A CronJob stands for its Jobs, and a Job that has ended needs no mending.
+        if (kind == "job" &&
+            (!object["metadata"]["ownerReferences"].items().empty() || object["status"]["completionTime"]))
+          return;
+        const json::View spec = kind == "cronjob" ? object["spec"]["jobTemplate"]["spec"] : object["spec"];
+        kube::Interest interest = cli_interest();
+        interest.defaults = true;
+        Template& workload =
+            templates.emplace_back(Template{kind, kube::decode_pod(spec["template"], interest)});
+        workload.pod.meta.ns = object["metadata"]["namespace"].text();
+        workload.pod.meta.name = object["metadata"]["name"].text();
+      });
+}
+
+// Pods of a controller whose template has not been read, such as an operator's, speak for it.
+bool stands_for_itself(const kube::Pod& pod) {
+  const std::string_view kind = split(pod.workload, "/").front();
+  return !pod.over() && kind != "Deployment" && kind != "StatefulSet" && kind != "DaemonSet" && kind != "Job";
+}
+
+Result<> validate_skipped(const std::vector<std::string>& skipped) {
+  std::vector<std::string> known;
+  known.reserve(kChecks.size());
+  for (const DoctorCheck& check : kChecks) known.emplace_back(check.name);
+  for (const std::string& name : skipped) {
+    if (std::ranges::find(known, name) == known.end())
+      return fail("--skip takes one of {}, not \"{}\"", join(known, ", "), name);
+  }
+  return {};
+}
+
+Answer report(const Evidence& evidence, const Session& session) {
+  const Terminal& terminal = session.terminal;
+  const std::vector<std::string>& skipped = session.options.skipped_checks;
+  std::string text;
+  std::vector<json::Text> items;
+  for (const DoctorCheck& check : kChecks) {
+    if (std::ranges::find(skipped, check.name) != skipped.end()) continue;
+    for (const auto& [problem, first, further] : check.run(evidence)) {
+      const std::vector<std::string> remedy =
+          further.empty() ? std::vector{first} : std::vector{first, further};
+      items.push_back(
+          json::object({{"check", check.name}, {"problem", problem}, {"remedy", string_list(remedy)}}));
+      text += terminal.paint(fmt::format("[{}] ", check.name), Tone::kBad) + terminal.line(problem);
+      for (const std::string& line : remedy) text += terminal.line("  " + line);
+      text += "\n";
+    }
+  }
+  text += items.empty() ? terminal.line("No findings.", Tone::kGood)
+                        : terminal.line(counted(std::ssize(items), "finding") + ".");
+  print(session.options.for_machines()
+            ? document("Doctor", {{"findings", json::array(items)}}, session.options.format)
+            : text);
+  return items.empty() ? Answer::kYes : Answer::kNo;
+}
+
+}  // namespace
+
+Result<Answer> doctor_command(Session& session) {
+  if (const Result<> valid = validate_skipped(session.options.skipped_checks); !valid) return valid.error();
+  Snapshot snapshot;
+  Installation installation;
+  std::vector<Template> templates;
+  std::vector<Source> sources = {snapshot.all_pods("status.phase!=Succeeded"),
+                                 snapshot.source(kube::Kind::kNode, {})};
+  for (const char* kind : {"deployment", "statefulset", "daemonset"})
+    sources.push_back(workload_source("/apis/apps/v1", kind, templates));
+  for (const char* kind : {"job", "cronjob"})
+    sources.push_back(workload_source("/apis/batch/v1", kind, templates));
+  if (const Result<> read = session.reader.read(together({sources, installation.sources()})); !read)
+    return read.error();
+  const Result<scheduler::Settings> settings = installation.settings(session.options);
+  if (!settings) return settings.error();
+
+  const std::vector<kube::Ref<kube::Pod>> pods = snapshot.all<kube::Pod>();
+  for (const kube::Ref<kube::Pod>& pod : pods) {
+    if (stands_for_itself(*pod)) templates.push_back({"pod", *pod});
+  }
+  std::ranges::sort(templates, {},
+                    [](const Template& each) { return std::pair(each.pod.meta.full_name(), each.kind); });
+  scheduler::ClusterView view;
+  snapshot.fill(view);
+  return report({view, installation, *settings, pods, std::move(templates), wall_now()}, session);
+}
+
+}  // namespace gpushare::cli

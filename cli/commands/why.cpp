@@ -1,0 +1,115 @@
+#include <algorithm>
+
+#include "cli/cluster/installation.h"
+#include "cli/cluster/snapshot.h"
+#include "cli/commands/commands.h"
+#include "cli/output/document.h"
+#include "cli/output/table.h"
+#include "cli/output/words.h"
+#include "cli/why/diagnosis.h"
+#include "common/text.h"
+
+namespace gpushare::cli {
+namespace {
+
+constexpr std::size_t kNodesShown = 5;
+
+std::string obstacle_as_text(const Obstacle& obstacle, const Session& session) {
+  const Terminal& terminal = session.terminal;
+  const std::size_t most = session.options.format == Format::kWide ? obstacle.nodes.size() : kNodesShown;
+  std::string_view message = obstacle.message;
+  if (message.starts_with("node(s) ")) message.remove_prefix(std::string_view("node(s) ").size());
+  std::string text =
+      "\n" + terminal.line(fmt::format("{}: {}", counted(std::ssize(obstacle.nodes), "node"), message),
+                           Tone::kStrong);
+
+  if (obstacle.nodes.front().shortfall.empty()) {
+    std::vector<std::string> names;
+    for (const Obstacle::Node& node : obstacle.nodes) names.push_back(node.name);
+    text += terminal.line("  " + some_of(names, most));
+  } else {
+    std::vector<Row> rows;
+    for (const Obstacle::Node& node : obstacle.nodes) {
+      if (rows.size() < most) rows.push_back({"  " + node.name, node.shortfall});
+    }
+    if (obstacle.nodes.size() > most)
+      rows.push_back({fmt::format("  and {} more", obstacle.nodes.size() - most)});
+    text += align(rows, terminal);
+  }
+  return obstacle.remedy.empty() ? text
+                                 : text + terminal.line("  To fit: " + obstacle.remedy + ".", Tone::kGood);
+}
+
+std::string diagnosis_as_text(const kube::Pod& pod, const Diagnosis& diagnosis, const Session& session) {
+  const Terminal& terminal = session.terminal;
+  std::string text =
+      terminal.paint(pod.meta.full_name() + ": ", Tone::kStrong) + terminal.line(diagnosis.summary);
+  if (!diagnosis.node.empty()) {
+    const std::string cards = diagnosis.cards.empty() ? "" : ", card " + card_indexes(diagnosis.cards);
+    text += terminal.line(
+        fmt::format("It {} node {}{}.", pod.bound() ? "is on" : "would go to", diagnosis.node, cards));
+  }
+  if (!diagnosis.victims.empty())
+    text += terminal.line("Preemption would evict " + join(diagnosis.victims, ", ") + ".", Tone::kCaution);
+  for (const Obstacle& obstacle : diagnosis.obstacles) text += obstacle_as_text(obstacle, session);
+  if (!diagnosis.advice.empty()) text += "\n";
+  for (const std::string& line : diagnosis.advice) text += terminal.line(line);
+  return text;
+}
+
+std::string diagnosis_as_document(const kube::Pod& pod, const Diagnosis& diagnosis, Format format) {
+  std::vector<json::Text> obstacles;
+  for (const Obstacle& obstacle : diagnosis.obstacles) {
+    std::vector<json::Text> nodes;
+    nodes.reserve(obstacle.nodes.size());
+    for (const auto& [name, shortfall] : obstacle.nodes)
+      nodes.push_back(json::object({{"name", name}, {"shortfall", shortfall}}));
+    obstacles.push_back(json::object({{"reason", obstacle.reason},
+                                      {"message", obstacle.message},
+                                      {"remedy", obstacle.remedy},
+                                      {"nodes", json::array(nodes)}}));
+  }
+  return document("Why",
+                  {{"namespace", pod.meta.ns},
+                   {"name", pod.meta.name},
+                   {"state", diagnosis.state},
+                   {"summary", diagnosis.summary},
+                   {"node", diagnosis.node},
+                   {"cards", card_index_list(diagnosis.cards)},
+                   {"victims", string_list(diagnosis.victims)},
+                   {"obstacles", json::array(obstacles)},
+                   {"advice", string_list(diagnosis.advice)}},
+                  format);
+}
+
+}  // namespace
+
+Result<Answer> why_command(Session& session) {
+  std::string name = session.argument();
+  if (name.starts_with("pod/") || name.starts_with("pods/")) name.erase(0, name.find('/') + 1);
+  if (name.empty()) return fail("name a pod: kubectl gpushare why POD");
+
+  Snapshot snapshot;
+  Installation installation;
+  const std::vector<Source> cluster = {snapshot.all_pods(""), snapshot.source(kube::Kind::kNode, {})};
+  if (const Result<> read = session.reader.read(together({cluster, installation.sources()})); !read)
+    return read.error();
+  const Result<scheduler::Settings> settings = installation.settings(session.options);
+  if (!settings) return settings.error();
+
+  const std::vector<kube::Ref<kube::Pod>> pods = snapshot.all<kube::Pod>();
+  const auto found = std::ranges::find_if(
+      pods, [&](const auto& pod) { return pod->meta.ns == session.ns && pod->meta.name == name; });
+  if (found == pods.end()) return fail("there is no pod \"{}\" in namespace {}", name, session.ns);
+  const kube::Pod& pod = **found;
+
+  return session.show(snapshot.catalog(!pod.bound() && pod.spec.has_storage()), [&] {
+    scheduler::ClusterView view;
+    snapshot.fill(view);
+    const Diagnosis diagnosis = diagnose(*found, view, *settings);
+    return session.options.for_machines() ? diagnosis_as_document(pod, diagnosis, session.options.format)
+                                          : diagnosis_as_text(pod, diagnosis, session);
+  });
+}
+
+}  // namespace gpushare::cli

@@ -1,0 +1,163 @@
+#include <algorithm>
+#include <map>
+
+#include "allocator/agent_report.h"
+#include "allocator/names.h"
+#include "cli/doctor/checks.h"
+#include "cli/output/words.h"
+#include "common/text.h"
+
+namespace gpushare::cli {
+namespace {
+
+using scheduler::NodeState;
+using scheduler::PodInfo;
+
+std::int64_t offered(const NodeState& node, std::string_view resource) {
+  return node.object().allocatable.get(resource);
+}
+
+bool is_aks_gpu_node(const NodeState& node) {
+  return !node.labels().get("kubernetes.azure.com/accelerator").empty();
+}
+
+bool is_labelled_for_sharing(const NodeState& node) {
+  const std::string_view mode = node.labels().get("ack.node.gpu.schedule");
+  return node.labels().get("gpushare") == "true" || mode == "share" || mode == "cgpu";
+}
+
+bool is_agent_pod(const PodInfo* pod) {
+  return pod->meta().labels.get("app.kubernetes.io/name") == "gpushare-agent";
+}
+
+// An agent outside a pod shows by its work.
+bool has_agent(const NodeState& node) {
+  const auto runs_agent = [](const PodInfo* pod) {
+    return is_agent_pod(pod) && !pod->object->status.running.empty();
+  };
+  return std::ranges::any_of(node.pods(), runs_agent) ||
+         (node.object().meta.annotations.find(names::kInventory) != nullptr &&
+          offered(node, names::kGpuMemory) > 0);
+}
+
+bool is_other_plugin(const PodInfo* pod) {
+  const auto says = [&](std::string_view word) { return pod->meta().name.find(word) != std::string::npos; };
+  return !is_agent_pod(pod) && says("device-plugin") && (says("nvidia") || says("gpu"));
+}
+
+// One finding for each text, which `describe` gives for a node, or not, with the nodes that share it.
+template <typename Describe>
+Findings by_node(const Evidence& evidence, const Describe& describe) {
+  std::map<std::pair<std::string, std::string>, std::vector<std::string>> nodes;
+  for (const NodeState* node : evidence.view.nodes()) {
+    if (const std::optional<Finding> finding = describe(*node))
+      nodes[{finding->problem, finding->remedy}].push_back(node->name());
+  }
+  Findings findings;
+  for (const auto& [finding, names] : nodes) {
+    findings.push_back({fmt::format("{} {}: {}", names.size() == 1 ? "Node" : "Nodes",
+                                    some_of(names, kNamesInFinding), finding.first),
+                        finding.second});
+  }
+  return findings;
+}
+
+}  // namespace
+
+Findings check_scheduler(const Evidence& evidence) {
+  const std::string& ns = evidence.installation.ns();
+  const std::string look =
+      fmt::format("See why: kubectl describe pods -n {} -l app.kubernetes.io/name=gpushare-scheduler", ns);
+  if (!evidence.installation.has_ready_pod()) {
+    return {{ns.empty() ? "No scheduler is running: none is installed in the cluster."
+                        : "No scheduler is running: it is installed, but has no ready pod.",
+             ns.empty() ? "Install it: kubectl apply -k manifests" : look,
+             "If it runs outside the cluster, pass --skip scheduler."}};
+  }
+  std::vector<std::string> ignored;
+  for (const kube::Ref<kube::Pod>& pod : evidence.pods) {
+    const bool overdue = evidence.now - pod->meta.created > std::chrono::minutes(1);
+    if (evidence.settings.would_try(*pod) && !pod->status.not_scheduled && overdue)
+      ignored.push_back(pod->meta.full_name());
+  }
+  if (ignored.empty()) return {};
+  return {{fmt::format("The scheduler runs, but has said nothing for over a minute about {}.",
+                       some_of(ignored, kNamesInFinding)),
+           fmt::format("Read its log: kubectl logs -n {} -l app.kubernetes.io/name=gpushare-scheduler", ns)}};
+}
+
+Findings check_agents(const Evidence& evidence) {
+  return by_node(evidence, [](const NodeState& node) -> std::optional<Finding> {
+    if (!node.inventory_error().empty()) {
+      return Finding{"the cards cannot be read: " + node.inventory_error() + ".",
+                     "Restart the node's GPU plugin, which publishes them anew."};
+    }
+    if (has_agent(node)) return std::nullopt;
+    if (is_labelled_for_sharing(node) || std::ranges::any_of(node.pods(), is_agent_pod)) {
+      return Finding{"meant to share GPUs, but no agent is running there.",
+                     "See why, and whether it tolerates the node's taints: kubectl describe pods -A -l "
+                     "app.kubernetes.io/name=gpushare-agent"};
+    }
+    const bool has_gpu = is_aks_gpu_node(node) || node.labels().get("nvidia.com/gpu.present") == "true" ||
+                         !node.cards().cards().empty();
+    if (!has_gpu || offered(node, names::kWholeGpu) > 0) return std::nullopt;
+    return Finding{"has GPUs, but no agent.",
+                   "kubectl label node NODE gpushare=true, or name its pool in the chart's agent.nodePools."};
+  });
+}
+
+Findings check_second_plugins(const Evidence& evidence) {
+  return by_node(evidence, [](const NodeState& node) -> std::optional<Finding> {
+    const std::string keep_off =
+        "Keep the other plugin's DaemonSet off the nodes that share, or uninstall it.";
+    if (const auto report = read_agent_report(node.object()); report && !report->standing_by.empty()) {
+      return Finding{"the agent stands by: " + report->standing_by + ".", keep_off};
+    }
+    if (offered(node, names::kWholeGpu) > 0 && offered(node, names::kGpuMemory) > 0) {
+      return Finding{
+          "a second GPU plugin offers the shared cards as nvidia.com/gpu too, so a card can be given twice.",
+          keep_off};
+    }
+    const auto other = std::ranges::find_if(node.pods(), is_other_plugin);
+    if (other == node.pods().end() || !has_agent(node)) return std::nullopt;
+    const kube::Pod& pod = *(*other)->object;
+    return Finding{fmt::format("a second GPU plugin runs beside the agent: {} in {}.",
+                               pod.workload.empty() ? pod.meta.name : pod.workload, pod.meta.ns),
+                   keep_off};
+  });
+}
+
+Findings check_drivers(const Evidence& evidence) {
+  std::map<std::string, std::vector<std::string>> nodes_by_version;
+  Findings findings = by_node(evidence, [&](const NodeState& node) -> std::optional<Finding> {
+    const AgentReport report = read_agent_report(node.object()).value_or(AgentReport{});
+    if (!report.driver_version.empty()) nodes_by_version[report.driver_version].push_back(node.name());
+    if (report.driver_trouble.empty()) return std::nullopt;
+    return Finding{"the agent reports: " + report.driver_trouble + ".",
+                   "Run nvidia-smi on the node. A reboot or a new node image mends most driver faults; the "
+                   "agent retries by itself."};
+  });
+  if (nodes_by_version.size() > 1) {
+    std::vector<std::string> versions;
+    versions.reserve(nodes_by_version.size());
+    for (const auto& [version, nodes] : nodes_by_version)
+      versions.push_back(fmt::format("{} ({})", version, some_of(nodes, 2)));
+    findings.push_back({"Driver versions differ, so an image may run on one node and fail on another: " +
+                            join(versions, "; ") + ".",
+                        "Upgrade the older nodes' image, or keep pods that need the newer driver off them."});
+  }
+  return findings;
+}
+
+Findings check_autoscaler(const Evidence& evidence) {
+  return by_node(evidence, [](const NodeState& node) -> std::optional<Finding> {
+    if (!is_aks_gpu_node(node) || offered(node, names::kWholeGpu) > 0) return std::nullopt;
+    return Finding{
+        "no allocatable nvidia.com/gpu, so AKS's cluster autoscaler counts the node as unready. With too "
+        "many such nodes it stops scaling every pool.",
+        "If the cluster autoscales: az aks update --cluster-autoscaler-profile ok-total-unready-count=N, "
+        "with N above the number of GPU nodes."};
+  });
+}
+
+}  // namespace gpushare::cli

@@ -1,0 +1,110 @@
+#include <map>
+
+#include "allocator/names.h"
+#include "cli/cluster/occupancy.h"
+#include "cli/doctor/checks.h"
+#include "cli/output/words.h"
+#include "common/json_text.h"
+
+namespace gpushare::cli {
+namespace {
+
+constexpr std::size_t kPileOfFailedPods = 5;
+
+std::string title_of(const Template& workload) {
+  return fmt::format("The {} {}", workload.kind, workload.pod.meta.full_name());
+}
+
+std::string scheduler_name_remedy(const Template& workload, const std::string& name) {
+  if (workload.kind == "pod" || workload.kind == "job") {
+    return fmt::format("A {} cannot be changed: create it again with schedulerName: {} in the pod's spec.",
+                       workload.kind, name);
+  }
+  json::Text patch =
+      json::object({{"template", json::object({{"spec", json::object({{"schedulerName", name}})}})}});
+  if (workload.kind == "cronjob") patch = json::object({{"jobTemplate", json::object({{"spec", patch}})}});
+  return fmt::format("kubectl patch {} {} -n {} -p {}", workload.kind, workload.pod.meta.name,
+                     workload.pod.meta.ns, shell_quoted(json::object({{"spec", patch}}).str()));
+}
+
+void check_cards_of(const Occupancy& occupancy, Findings& findings) {
+  const Ledger& ledger = occupancy.node->cards();
+  std::map<std::string, std::vector<std::string>> by_cause;
+  for (const scheduler::PodInfo* pod : occupancy.without_card) {
+    if (pod->share() != nullptr && !ledger.cards().empty())
+      by_cause[why_no_card(*pod)].push_back(pod->meta().full_name());
+  }
+  for (const auto& [cause, pods] : by_cause) {
+    findings.push_back(
+        {fmt::format("On node {}, no card is known for {}: {}. Such a share counts against every card there.",
+                     occupancy.node->name(), some_of(pods, kNamesInFinding), cause),
+         "Give each the scheduler's name and no nodeName, and delete it so that it is placed anew."});
+  }
+  for (std::size_t slot = 0; slot < ledger.cards().size(); ++slot) {
+    const Card& card = ledger.cards()[slot];
+    if (ledger.booked(slot) <= card.memory) continue;
+    std::vector<std::string> pods;
+    for (const scheduler::PodInfo* pod : occupancy.by_slot[slot]) pods.push_back(pod->meta().full_name());
+    findings.push_back({fmt::format("Card {} of node {} is overfilled: {} booked of its {}, by {}.",
+                                    card.index, occupancy.node->name(), to_whole_units(ledger.booked(slot)),
+                                    to_whole_units(card.memory), some_of(pods, kNamesInFinding)),
+                        "Delete one of them. Make sure that only one copy of the scheduler runs, and no "
+                        "gpushare extender."});
+  }
+}
+
+}  // namespace
+
+Findings check_scheduler_names(const Evidence& evidence) {
+  Findings findings;
+  for (const Template& workload : evidence.templates) {
+    if (evidence.settings.serves(workload.pod) ||
+        demand_of(workload.pod).resources.get(names::kGpuMemory) == 0)
+      continue;
+    const std::string& name = workload.pod.spec.scheduler_name;
+    const std::string fault = name == "default-scheduler"
+                                  ? "has no schedulerName"
+                                  : fmt::format("names \"{}\", which the scheduler does not serve", name);
+    findings.push_back({fmt::format("{} asks for a share, but {}.", title_of(workload), fault),
+                        scheduler_name_remedy(workload, evidence.settings.names.front())});
+  }
+  return findings;
+}
+
+Findings check_requests(const Evidence& evidence) {
+  Findings findings;
+  for (const Template& workload : evidence.templates) {
+    const Result<> valid = validate_gpu_request(workload.pod, demand_of(workload.pod).resources);
+    if (!valid)
+      findings.push_back(
+          {title_of(workload) + " has a GPU request that cannot be served.", valid.error().message});
+  }
+  return findings;
+}
+
+Findings check_cards(const Evidence& evidence) {
+  Findings findings;
+  for (const scheduler::NodeState* node : evidence.view.nodes()) check_cards_of(Occupancy(*node), findings);
+  return findings;
+}
+
+Findings check_failed_pods(const Evidence& evidence) {
+  std::map<std::string, std::vector<const kube::Pod*>> by_namespace;
+  for (const kube::Ref<kube::Pod>& pod : evidence.pods) {
+    if (pod->status.phase == kube::PodStatus::Phase::kFailed && demand_of(*pod).gpu)
+      by_namespace[pod->meta.ns].push_back(pod.get());
+  }
+  Findings findings;
+  for (const auto& [ns, pods] : by_namespace) {
+    if (pods.size() < kPileOfFailedPods) continue;
+    const kube::Pod& example = *pods.back();
+    findings.push_back(
+        {fmt::format("Namespace {} has {} Failed GPU pods, such as {}{}.", ns, pods.size(), example.meta.name,
+                     example.status.reason.empty() ? "" : " (" + example.status.reason + ")"),
+         fmt::format("Find the cause: kubectl describe pod {} -n {}", example.meta.name, ns),
+         fmt::format("Then: kubectl delete pods -n {} --field-selector status.phase=Failed", ns)});
+  }
+  return findings;
+}
+
+}  // namespace gpushare::cli

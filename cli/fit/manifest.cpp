@@ -1,0 +1,142 @@
+#include "cli/fit/manifest.h"
+
+#include <algorithm>
+
+#include "cli/cluster/snapshot.h"
+#include "cli/fit/pod_schema.h"
+#include "common/file.h"
+
+namespace gpushare::cli {
+namespace {
+
+using kube::YamlField;
+
+constexpr std::size_t kLargestManifest = 16 << 20;
+// Kubernetes' limit on the pods of a cluster.
+constexpr int kMostReplicas = 150'000;
+
+// Calls `decode` on an object made of this metadata and the spec of `object`.
+template <typename Decode>
+auto decode_with(const json::Fields& metadata, const YamlField& object, const Decode& decode) {
+  json::Parser parser;
+  const json::Text text =
+      json::object({{"metadata", json::object(metadata)}, {"spec", typed_object(object["spec"])}});
+  return decode(*parser.parse(text.str()));
+}
+
+NewClaim read_claim(const YamlField& claim, const std::string& ns) {
+  const json::Fields metadata = {{"namespace", ns}, {"name", claim["metadata"]["name"].text()}};
+  return {
+      .object = decode_with(metadata, claim, [](json::View json) { return kube::decode_claim(json, {}); }),
+      .names_class = static_cast<bool>(claim["spec"]["storageClassName"])};
+}
+
+int read_count(const YamlField& field, int otherwise) {
+  const int count = field.integer().value_or(otherwise);
+  if (count < 0 || count > kMostReplicas) field.reject(fmt::format("must be from 0 to {}", kMostReplicas));
+  return count;
+}
+
+int read_replicas(const std::string& kind, const YamlField& spec) {
+  if (kind == "Pod") return 1;
+  if (kind != "Job" && kind != "CronJob") return read_count(spec["replicas"], 1);
+  const int parallelism = read_count(spec["parallelism"], 1);
+  return std::min(parallelism, std::max(0, spec["completions"].integer().value_or(parallelism)));
+}
+
+// The labels that a controller adds, which selectors and matchLabelKeys may name.
+kube::StringMap controller_labels(const std::string& kind, const std::string& name) {
+  const std::string unique = "new-" + name;
+  if (kind == "Deployment") return {{"pod-template-hash", unique}};
+  if (kind == "StatefulSet") return {{"controller-revision-hash", unique}};
+  if (kind != "Job" && kind != "CronJob") return {};
+  return {{"job-name", name},
+          {"batch.kubernetes.io/job-name", name},
+          {"batch.kubernetes.io/controller-uid", unique}};
+}
+
+NewPod read_template(const YamlField& pod, kube::StringMap labels, const std::string& ns,
+                     const std::string& name) {
+  const auto written = pod["metadata"]["labels"].members();
+  for (auto label = written.rbegin(); label != written.rend(); ++label)
+    labels.set(label->first, label->second.text());
+  if (pod["spec"]["containers"].items().empty())
+    pod["spec"]["containers"].reject("a pod needs at least one container");
+
+  kube::Interest interest = cli_interest();
+  interest.defaults = true;
+  const json::Fields metadata = {
+      {"namespace", ns}, {"name", name}, {"labels", json::object({labels.begin(), labels.end()})}};
+  return {
+      .object = decode_with(metadata, pod, [&](json::View json) { return kube::decode_pod(json, interest); }),
+      .priority_class = pod["spec"]["priorityClassName"].text(),
+      .runtime_class = pod["spec"]["runtimeClassName"].text()};
+}
+
+Workload read_workload(const YamlField& object, const std::string& kind, const std::string& ns) {
+  const YamlField metadata = object["metadata"];
+  const std::string name = (metadata["name"] ? metadata["name"] : metadata["generateName"]).text();
+  if (name.empty()) metadata["name"].reject("the " + kind + " needs a name");
+  const YamlField spec = kind == "CronJob" ? object["spec"]["jobTemplate"]["spec"] : object["spec"];
+  const YamlField pod = kind == "Pod" ? object : spec["template"];
+
+  Workload workload{kind, read_replicas(kind, spec),
+                    read_template(pod, controller_labels(kind, name), ns, name)};
+  for (const YamlField& claim : spec["volumeClaimTemplates"].items()) {
+    workload.claim_templates.push_back({claim["metadata"]["name"].text(), false, read_claim(claim, ns)});
+  }
+  for (const YamlField& volume : pod["spec"]["volumes"].items()) {
+    if (!volume["ephemeral"]) continue;
+    workload.claim_templates.push_back(
+        {volume["name"].text(), true, read_claim(volume["ephemeral"]["volumeClaimTemplate"], ns)});
+  }
+  return workload;
+}
+
+void read_object(const YamlField& object, const std::string& default_ns, Manifest& manifest,
+                 Admission& admission) {
+  constexpr std::array<std::string_view, 6> kWorkloadKinds = {"Pod",         "Deployment", "ReplicaSet",
+                                                              "StatefulSet", "Job",        "CronJob"};
+  const std::string kind = object["kind"].text();
+  const std::string own_ns = object["metadata"]["namespace"].text();
+  const std::string& ns = own_ns.empty() ? default_ns : own_ns;
+  const auto is_miswritten = [&](std::string_view known) {
+    return std::ranges::equal(
+        kind, known, [](unsigned char a, unsigned char b) { return std::tolower(a) == std::tolower(b); });
+  };
+
+  if (kind.empty()) {
+    object.reject("this is no Kubernetes object: it has no kind");
+  } else if (kind.ends_with("List")) {
+    for (const YamlField& item : object["items"].items()) read_object(item, default_ns, manifest, admission);
+  } else if (const auto* known = std::ranges::find_if(kWorkloadKinds, is_miswritten);
+             known != kWorkloadKinds.end()) {
+    if (*known != kind) object["kind"].reject(fmt::format("write {}", *known));
+    manifest.workloads.push_back(read_workload(object, kind, ns));
+  } else if (kind == "PersistentVolumeClaim") {
+    manifest.claims.push_back(read_claim(object, ns));
+  } else if (kind == "PriorityClass") {
+    admission.add_priority_class(
+        object["metadata"]["name"].text(),
+        {object["value"].integer().value_or(0), object["preemptionPolicy"].text() != "Never",
+         object["globalDefault"].flag()});
+  }
+}
+
+}  // namespace
+
+Result<> read_manifest(const std::string& file, const std::string& ns, Manifest& manifest,
+                       Admission& admission) {
+  const Result<std::string> text = read_text_file(file == "-" ? "/dev/stdin" : file, kLargestManifest);
+  if (!text) return text.error();
+  const Result<std::vector<YamlField>> documents =
+      YamlField::parse_documents(*text, file == "-" ? "stdin" : file);
+  if (!documents) return documents.error();
+  for (const YamlField& document : *documents) {
+    read_object(document, ns, manifest, admission);
+    if (document.problem()) return *document.problem();
+  }
+  return {};
+}
+
+}  // namespace gpushare::cli

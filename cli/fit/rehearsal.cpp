@@ -1,0 +1,166 @@
+#include "cli/fit/rehearsal.h"
+
+#include <algorithm>
+#include <set>
+
+#include "common/text.h"
+#include "scheduler/core/explain.h"
+#include "scheduler/core/volumes/claims.h"
+
+namespace gpushare::cli {
+namespace {
+
+using scheduler::PodInfo;
+
+bool is_replica_of(const kube::Pod& pod, const Workload& workload) {
+  const kube::ObjectMeta& meta = workload.pod.object.meta;
+  if (pod.meta.ns != meta.ns) return false;
+  if (workload.kind == "Pod") return pod.meta.name == meta.name;
+  if (workload.kind != "CronJob") return pod.workload == workload.kind + "/" + meta.name;
+  // A CronJob names each Job after itself and the minute.
+  const std::string prefix = fmt::format("Job/{}-", meta.name);
+  return pod.workload.starts_with(prefix) && parse_integer(pod.workload.substr(prefix.size())) > 1'000'000;
+}
+
+class Rehearsal {
+ public:
+  Rehearsal(const Admission& admission, const scheduler::Settings& settings, scheduler::ClusterView& view)
+      : admission_(admission), settings_(settings), view_(view) {}
+
+  void create_claim(kube::Claim claim) {
+    const std::string name = claim.meta.full_name();
+    if (view_.catalog().find<kube::Claim>(name) != nullptr) return;
+    claim.meta.uid = "new:" + name;
+    if (!scheduler::waits_for_node(claim, view_.catalog())) bound_elsewhere_.insert(name);
+    view_.put(std::make_shared<const kube::Claim>(std::move(claim)));
+  }
+
+  void place_replicas(const kube::Pod& admitted, Fit& fit) {
+    for (int index = 0; index < fit.workload->replicas && fit.complete(); ++index) {
+      Result<Fit::Replica> replica = place(PodInfo(make_replica(admitted, index, fit)));
+      replica ? fit.placed.push_back(*std::move(replica)) : void(fit.obstacle = replica.error().message);
+    }
+  }
+
+  Result<Fit::Replica> place(const PodInfo& pod) {
+    std::vector<std::string> victims;
+    scheduler::Decision decision = scheduler::decide(view_, pod, settings_);
+    if (const auto* no_fit = std::get_if<scheduler::NoFit>(&decision)) {
+      const scheduler::Preemption preemption = scheduler::plan_preemption(view_, pod, *no_fit, settings_);
+      if (!preemption.clearance) return Error{explain(*no_fit) + explain(preemption)};
+      victims = clear(pod, *preemption.clearance);
+      decision = scheduler::decide(view_, pod, settings_);
+    }
+    const auto* placement = std::get_if<scheduler::Placement>(&decision);
+    if (placement == nullptr) return Error{explain(std::get<scheduler::NoFit>(decision))};
+
+    const std::string& node = placement->node->name();
+    for (const kube::Object& changed : scheduler::objects_changed_by(placement->volumes, node))
+      view_.assume(changed);
+    view_.withdraw_nomination(pod.uid());
+    view_.place(pod.on(node, placement->cards));
+    return Fit::Replica{node, placement->cards, std::move(victims)};
+  }
+
+ private:
+  // Returns the names of the victims. Lower pods that are leaving anyway go with them.
+  std::vector<std::string> clear(const PodInfo& pod, const scheduler::Clearance& clearance) {
+    std::vector<std::string> victims;
+    std::vector<std::string> gone;
+    for (const PodInfo* other : clearance.node->pods()) {
+      const bool is_victim = std::ranges::find(clearance.victims, other) != clearance.victims.end();
+      if (is_victim) victims.push_back(other->meta().full_name());
+      if (is_victim || (other->leaving() && other->spec().priority < pod.spec().priority))
+        gone.push_back(other->uid());
+    }
+    view_.nominate(pod.on(clearance.node->name(), clearance.cards));
+    for (const std::string& uid : gone) view_.remove_pod(uid);
+    return victims;
+  }
+
+  kube::Ref<kube::Pod> make_replica(const kube::Pod& admitted, int index, Fit& fit) {
+    kube::Pod pod = admitted;
+    if (fit.workload->kind != "Pod") pod.meta.name += fmt::format("-{}", index);
+    pod.meta.uid = fmt::format("new:{}", replicas_made_++);
+    std::erase_if(pod.spec.claims, [](const kube::ClaimUse& use) { return use.ephemeral; });
+    for (const ClaimTemplate& each : fit.workload->claim_templates) {
+      kube::Claim claim = admission_.admit(each.claim);
+      // An ephemeral claim is always new, so it gets a name that no claim has.
+      claim.meta.name = each.volume + "-" + (each.ephemeral ? pod.meta.uid : pod.meta.name);
+      pod.spec.claims.push_back({claim.meta.name});
+      create_claim(std::move(claim));
+    }
+    const auto is_unknown = [&](const kube::ClaimUse& use) {
+      return bound_elsewhere_.contains(pod.meta.ns + "/" + use.claim);
+    };
+    if (std::erase_if(pod.spec.claims, is_unknown) > 0 && index == 0) {
+      fit.notes.emplace_back(
+          "It has new claims that are bound without the scheduler. Their volumes are taken to reach every "
+          "node.");
+    }
+    return std::make_shared<const kube::Pod>(std::move(pod));
+  }
+
+  const Admission& admission_;
+  const scheduler::Settings& settings_;
+  scheduler::ClusterView& view_;
+  std::set<std::string> bound_elsewhere_;
+  int replicas_made_ = 0;
+};
+
+// A pod that our scheduler would never see is judged as if it would, with a note.
+void take_as_ours(kube::PodSpec& pod, const scheduler::Settings& settings, Fit& fit) {
+  if (std::ranges::find(settings.names, pod.scheduler_name) == settings.names.end()) {
+    fit.notes.push_back(
+        fmt::format("It is left to \"{}\". To be placed like this it needs schedulerName: {}.",
+                    pod.scheduler_name, settings.names.front()));
+  }
+  if (pod.gated) fit.notes.emplace_back("It will wait until its schedulingGates are removed.");
+  if (!pod.node_name.empty()) {
+    fit.notes.push_back(
+        fmt::format("Its nodeName bypasses every scheduler. Only node {} was tried.", pod.node_name));
+    const kube::Requirement on_that_node{.key = "metadata.name",
+                                         .values = {std::exchange(pod.node_name, "")}};
+    pod.node_affinity.required = kube::NodeSelector{{{.fields = {on_that_node}}}};
+  }
+}
+
+}  // namespace
+
+Result<std::vector<Fit>> rehearse(const Manifest& manifest, const Admission& admission,
+                                  std::vector<kube::Ref<kube::Pod>> pods, const scheduler::Settings& settings,
+                                  scheduler::ClusterView& view) {
+  Rehearsal rehearsal(admission, settings, view);
+  for (const NewClaim& claim : manifest.claims) rehearsal.create_claim(admission.admit(claim));
+
+  std::vector<Fit> fits(manifest.workloads.size());
+  std::vector<std::pair<kube::Ref<kube::Pod>, Fit*>> turns;
+  for (std::size_t i = 0; i < fits.size(); ++i) {
+    const Workload& workload = manifest.workloads[i];
+    Result<kube::Pod> admitted = admission.admit(workload.pod);
+    if (!admitted) return admitted.error().within(workload.title());
+    fits[i].workload = &workload;
+    take_as_ours(admitted->spec, settings, fits[i]);
+    admitted->meta.created = WallTime::max();
+    turns.emplace_back(std::make_shared<const kube::Pod>(*std::move(admitted)), &fits[i]);
+
+    const auto old =
+        std::ranges::stable_partition(pods, [&](const auto& pod) { return !is_replica_of(*pod, workload); });
+    fits[i].replaced = static_cast<int>(old.size());
+    for (const kube::Ref<kube::Pod>& pod : old) view.erase(kube::Kind::kPod, pod->meta.uid);
+    pods.erase(old.begin(), old.end());
+  }
+  for (const kube::Ref<kube::Pod>& pod : pods) {
+    if (settings.would_try(*pod)) turns.emplace_back(pod, nullptr);
+  }
+
+  std::ranges::stable_sort(turns, {}, [](const auto& turn) {
+    return std::pair(-std::int64_t{turn.first->spec.priority}, turn.first->meta.created);
+  });
+  for (const auto& [pod, fit] : turns) {
+    fit != nullptr ? rehearsal.place_replicas(*pod, *fit) : void(rehearsal.place(PodInfo(pod)));
+  }
+  return fits;
+}
+
+}  // namespace gpushare::cli

@@ -1,0 +1,62 @@
+#include "cli/output/words.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "common/text.h"
+
+namespace gpushare::cli {
+
+std::string counted(std::int64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string some_of(const std::vector<std::string>& names, std::size_t most) {
+  if (names.size() <= most) return join(names, ", ");
+  return fmt::format("{} and {} more",
+                     join({names.begin(), names.begin() + static_cast<std::ptrdiff_t>(most)}, ", "),
+                     names.size() - most);
+}
+
+std::string shell_quoted(std::string_view text) {
+  const std::vector<std::string_view> parts = split(text, "'");
+  return "'" + join({parts.begin(), parts.end()}, R"('\'')") + "'";
+}
+
+std::string age(WallTime since, WallTime now) {
+  const std::int64_t seconds =
+      std::max<std::int64_t>(0, std::chrono::floor<std::chrono::seconds>(now - since).count());
+  for (const auto& [length, unit] : {std::pair(86400, 'd'), std::pair(3600, 'h'), std::pair(60, 'm')}) {
+    if (seconds / length >= 2) return fmt::format("{}{}", seconds / length, unit);
+  }
+  return fmt::format("{}s", seconds);
+}
+
+std::string in_binary_units(std::int64_t bytes) {
+  auto amount = static_cast<double>(bytes);
+  std::string_view unit;
+  for (const std::string_view larger : {"Ki", "Mi", "Gi", "Ti", "Pi", "Ei"}) {
+    if (std::abs(amount) < 1024) break;
+    amount /= 1024;
+    unit = larger;
+  }
+  return fmt::format("{:.4g}{}", amount, unit);
+}
+
+std::string card_indexes(const Allocation& cards) {
+  std::vector<std::string> indexes;
+  for (const CardId& card : cards) indexes.push_back(std::to_string(card.index));
+  return join(indexes, ",");
+}
+
+json::Text card_index_list(const Allocation& cards) {
+  std::vector<json::Text> indexes;
+  for (const CardId& card : cards) indexes.emplace_back(card.index);
+  return json::array(indexes);
+}
+
+json::Text string_list(const std::vector<std::string>& strings) {
+  return json::array({strings.begin(), strings.end()});
+}
+
+}  // namespace gpushare::cli

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "allocator/allocation.h"
+#include "common/clock.h"
+#include "common/json_text.h"
+
+// How things are put, the same in every command.
+namespace gpushare::cli {
+
+// "1 pod", "2 pods".
+std::string counted(std::int64_t count, std::string_view noun);
+// "a, b, c and 4 more".
+std::string some_of(const std::vector<std::string>& names, std::size_t most);
+// As one word of a shell command.
+std::string shell_quoted(std::string_view text);
+// In its largest unit: "45s", "3h".
+std::string age(WallTime since, WallTime now);
+// In the largest binary unit that leaves a whole part: "1.5Gi".
+std::string in_binary_units(std::int64_t bytes);
+
+// "0,1", and [0, 1].
+std::string card_indexes(const Allocation& cards);
+json::Text card_index_list(const Allocation& cards);
+json::Text string_list(const std::vector<std::string>& strings);
+
+}  // namespace gpushare::cli

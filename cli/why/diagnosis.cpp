@@ -1,0 +1,141 @@
+#include "cli/why/diagnosis.h"
+
+#include <algorithm>
+#include <map>
+
+#include "allocator/annotations.h"
+#include "cli/why/remedies.h"
+#include "common/text.h"
+#include "scheduler/core/explain.h"
+#include "scheduler/core/filter.h"
+
+namespace gpushare::cli {
+namespace {
+
+using scheduler::ClusterView;
+using scheduler::PodInfo;
+using scheduler::Refusal;
+
+// A refusal, with how far its node is from taking the pod. Lower is closer.
+struct Miss {
+  Refusal refusal;
+  std::tuple<bool, std::size_t, std::int64_t> distance;
+};
+
+std::vector<Obstacle> find_obstacles(const PodInfo& pod, const ClusterView& view) {
+  scheduler::Filter filter(pod, view);
+  if (filter.objection()) return {};
+  filter.ask_every_rule();
+  std::vector<Miss> misses;
+  for (const scheduler::NodeState* node : view.nodes()) {
+    scheduler::Refusals refusals;
+    filter.admits(*node, refusals);
+    const bool hopeless = !std::ranges::all_of(refusals, &Refusal::eviction_may_help);
+    for (const Refusal& refusal : refusals) {
+      misses.push_back(
+          {refusal, {hopeless, refusals.size(), saturating_add(refusal.wanted, -refusal.available)}});
+    }
+  }
+  std::ranges::stable_sort(misses, {}, &Miss::distance);
+
+  std::vector<Obstacle> obstacles;
+  std::map<std::string, std::size_t> by_message;
+  for (const auto& [refusal, distance] : misses) {
+    const auto [place, is_new] = by_message.emplace(scheduler::describe(refusal), obstacles.size());
+    if (is_new) obstacles.push_back({std::string(refusal.reason->id), place->first, remedy(refusal)});
+    obstacles[place->second].nodes.push_back({refusal.node->name(), shortfall(refusal)});
+  }
+  return obstacles;
+}
+
+// A rolling update starts the new replica before it ends the old one, which on a full cluster is never.
+std::optional<std::string> find_blocking_old_replica(const PodInfo& pod, ClusterView& view,
+                                                     const scheduler::Settings& settings) {
+  constexpr std::size_t kEnoughToTry = 50;
+  if (!pod.object->workload.starts_with("Deployment/")) return std::nullopt;
+  std::vector<PodInfo> old_replicas;
+  view.for_each_pod([&](const PodInfo& other, const scheduler::NodeState&) {
+    const bool same_workload =
+        other.meta().ns == pod.meta().ns && other.object->workload == pod.object->workload;
+    const bool is_old =
+        other.meta().labels.get("pod-template-hash") != pod.meta().labels.get("pod-template-hash");
+    if (same_workload && is_old && !other.leaving() && old_replicas.size() < kEnoughToTry)
+      old_replicas.push_back(other);
+  });
+  for (const PodInfo& old : old_replicas) {
+    view.remove_pod(old.uid());
+    const bool fits = std::holds_alternative<scheduler::Placement>(scheduler::decide(view, pod, settings));
+    view.place(old);
+    if (fits) return old.meta().name;
+  }
+  return std::nullopt;
+}
+
+std::vector<std::string> rollout_advice(const PodInfo& pod, const std::string& old_replica) {
+  return {
+      fmt::format("Its rolling update is stuck: it would fit once its own old replica {} has gone, and that "
+                  "one stays until this one runs. Let the old one go first:",
+                  old_replica),
+      fmt::format(
+          R"(  kubectl patch deployment {} -n {} -p '{{"spec":{{"strategy":{{"rollingUpdate":{{"maxSurge":0,"maxUnavailable":1}}}}}}}}')",
+          split(pod.object->workload, "/").back(), pod.meta().ns)};
+}
+
+Diagnosis diagnose_unplaced(const PodInfo& pod, ClusterView& view, const scheduler::Settings& settings) {
+  const scheduler::Decision decision = scheduler::decide(view, pod, settings);
+  if (const auto* placement = std::get_if<scheduler::Placement>(&decision)) {
+    Diagnosis fits{.state = "fits",
+                   .summary = "It fits now.",
+                   .node = placement->node->name(),
+                   .cards = placement->cards};
+    // Volumes, a failing bind and a node that rejects pods are known only to the running scheduler.
+    const std::optional<kube::NotScheduled>& said = pod.object->status.not_scheduled;
+    fits.advice = {said ? "The scheduler last said: " + said->message : "No scheduler has looked at it yet.",
+                   "If it stays pending, `kubectl gpushare doctor` tells whether the scheduler runs."};
+    return fits;
+  }
+  const auto& no_fit = std::get<scheduler::NoFit>(decision);
+  const scheduler::Preemption preemption = scheduler::plan_preemption(view, pod, no_fit, settings);
+  Diagnosis diagnosis{.state = preemption.clearance ? "preempts" : "waits",
+                      .summary = explain(no_fit) + explain(preemption),
+                      .obstacles = find_obstacles(pod, view)};
+  if (preemption.clearance) {
+    diagnosis.node = preemption.clearance->node->name();
+    diagnosis.cards = preemption.clearance->cards;
+    for (const PodInfo* victim : preemption.clearance->victims)
+      diagnosis.victims.push_back(victim->meta().full_name());
+  } else if (const auto old_replica = find_blocking_old_replica(pod, view, settings)) {
+    diagnosis.advice = rollout_advice(pod, *old_replica);
+  }
+  return diagnosis;
+}
+
+}  // namespace
+
+Diagnosis diagnose(const kube::Ref<kube::Pod>& pod, ClusterView& view, const scheduler::Settings& settings) {
+  if (pod->over()) {
+    const std::string cause = pod->status.reason.empty() ? "" : fmt::format(" ({})", pod->status.reason);
+    return {.state = "finished", .summary = fmt::format("It has ended{}, and holds nothing.", cause)};
+  }
+  if (pod->bound()) {
+    return {.state = "bound",
+            .summary = "It is scheduled.",
+            .node = pod->spec.node_name,
+            .cards = recorded_allocation(*pod)};
+  }
+  Diagnosis diagnosis = diagnose_unplaced(PodInfo(pod), view, settings);
+  if (!settings.serves(*pod)) {
+    diagnosis.state = "other-scheduler";
+    diagnosis.summary = fmt::format("It is left to \"{}\". With this scheduler: {}", pod->spec.scheduler_name,
+                                    diagnosis.summary);
+    diagnosis.advice = {
+        fmt::format("To have it placed card by card, set spec.schedulerName to {}.", settings.names.front())};
+  } else if (pod->spec.gated) {
+    diagnosis.state = "gated";
+    diagnosis.summary = "It is held back by its schedulingGates. Without them: " + diagnosis.summary;
+    diagnosis.advice = {"Whoever set spec.schedulingGates must remove them."};
+  }
+  return diagnosis;
+}
+
+}  // namespace gpushare::cli

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "scheduler/core/cluster_view.h"
+#include "scheduler/core/settings.h"
+
+namespace gpushare::cli {
+
+// The nodes that refuse a pod for one cause.
+struct Obstacle {
+  struct Node {
+    std::string name;
+    std::string shortfall;
+  };
+
+  std::string reason;  // Its id.
+  std::string message;
+  std::string remedy;       // For the first node.
+  std::vector<Node> nodes;  // The closest to fitting first.
+};
+
+struct Diagnosis {
+  // finished, bound, gated, other-scheduler, fits, preempts or waits.
+  std::string state;
+  std::string summary;
+  // Where it is, or would go.
+  std::string node;
+  Allocation cards;
+  std::vector<std::string> victims;
+  std::vector<Obstacle> obstacles;  // Those of the nodes that come closest first.
+  std::vector<std::string> advice;
+};
+
+// The view is tried with pods taken out, and left as it was.
+Diagnosis diagnose(const kube::Ref<kube::Pod>& pod, scheduler::ClusterView& view,
+                   const scheduler::Settings& settings);
+
+}  // namespace gpushare::cli

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "common/json.h"
+#include "kubeclient/api/pod.h"
+
+namespace gpushare::kube {
+
+// Completes a pod that was decoded from `spec` as the API server would when creating it.
+void apply_defaults(json::View spec, Pod& pod);
+
+}  // namespace gpushare::kube
