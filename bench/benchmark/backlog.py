@@ -10,12 +10,15 @@ from benchmark import report
 from benchmark.contenders import OURS, THEIRS
 from benchmark.drain import Backlog, Figures, drain
 from benchmark.machine import hardware
-from benchmark.workloads import CARDS, WORKLOADS
+from benchmark.replicas import Replicas
+from benchmark.workloads import CARDS, Workload
 from devcluster import programs
 from devcluster.errors import ClusterError
 from devcluster.process import run
 from devcluster.project import built_program
 from devcluster.scheduler import PROGRAM
+
+WORKLOADS = {"shares": Workload(), "replicas": Replicas()}
 
 
 def parse_arguments() -> argparse.Namespace:

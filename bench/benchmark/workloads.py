@@ -1,4 +1,4 @@
-"""What is to be scheduled. A new workload is a subclass and an entry in WORKLOADS."""
+"""What is to be scheduled. A new workload is a subclass and an entry in backlog.WORKLOADS."""
 
 import random
 from collections import Counter
@@ -31,6 +31,3 @@ class Workload:
         [(fullest, amount)] = used.most_common(1)
         if amount > sum(CARDS):
             raise ClusterError(f"node {fullest} holds {amount} of {sum(CARDS)}")
-
-
-WORKLOADS = {"shares": Workload()}

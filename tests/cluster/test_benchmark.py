@@ -7,6 +7,7 @@ import pytest
 
 from benchmark.contenders import OURS, THEIRS
 from benchmark.drain import verify
+from benchmark.replicas import Replicas
 from benchmark.workloads import Workload
 from devcluster.api import NODES, PODS
 from devcluster.errors import ClusterError
@@ -42,3 +43,17 @@ def test_its_recount_finds_an_overfilled_card(cluster):
     verify(OURS, Workload(), cluster.api.items(NODES), pods)
     with pytest.raises(ClusterError, match="card 0 of gpu-1 holds 16 of 15"):
         verify(OURS, Workload(), [node("gpu-1", [15, 15])], pods)
+
+
+@pytest.mark.parametrize("first_pod, nodes, fault", [(0, [0, 1, 1], "share a node"),
+                                                     (20, [0, 1, 3], "unevenly")])
+def test_its_recount_finds_replicas_that_break_their_rule(first_pod, nodes, fault):
+    def bound_to(node_indexes):
+        pods = [Replicas().pod(first_pod + index, OURS.scheduler_name) for index in range(3)]
+        for each, index in zip(pods, node_indexes):
+            each["spec"]["nodeName"] = Replicas().node(index)["metadata"]["name"]
+        return pods
+
+    Replicas().verify(bound_to([0, 1, 2]))
+    with pytest.raises(ClusterError, match=fault):
+        Replicas().verify(bound_to(nodes))
