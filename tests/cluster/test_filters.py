@@ -2,6 +2,7 @@
 
 import pytest
 
+from devcluster.constraints import expression, node_term as term, on_nodes
 from devcluster.objects import container, node, pod, resource
 
 NO_MATCH = "1 node(s) didn't match Pod's node affinity/selector"
@@ -84,19 +85,6 @@ def test_a_node_selector_waits_for_its_label(cluster):
     cluster.bound(picky)
 
 
-def requiring(*terms):
-    required = {"nodeSelectorTerms": terms}
-    return {"nodeAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": required}}
-
-
-def expression(key, operator, *values):
-    return {"key": key, "operator": operator, "values": values}
-
-
-def term(*expressions):
-    return {"matchExpressions": expressions}
-
-
 def test_required_node_affinity(cluster):
     cluster.create(node("bare", [16]), node("t4", [16], labels={"model": "t4", "cores": "40"}),
                    node("a100", [16], labels={"model": "a100", "cores": "108"}))
@@ -111,11 +99,11 @@ def test_required_node_affinity(cluster):
         "either": ([term(expression("model", "In", "h100")), term(expression("model", "In", "t4"))], "t4"),
         "by-name": ([{"matchFields": [expression("metadata.name", "In", "bare")]}], "bare"),
     }
-    placed = {name: cluster.node_for(cluster.create(pod(name, 1, affinity=requiring(*terms))))
+    placed = {name: cluster.node_for(cluster.create(pod(name, 1, affinity=on_nodes(*terms))))
               for name, (terms, _) in cases.items()}
     assert placed == {name: expected for name, (_, expected) in cases.items()}
 
-    cluster.waits(cluster.create(pod("empty-term", 1, affinity=requiring({}))),
+    cluster.waits(cluster.create(pod("empty-term", 1, affinity=on_nodes({}))),
                   "3 node(s) didn't match Pod's node affinity/selector")
 
 
