@@ -57,7 +57,7 @@ std::vector<MetricFamily> gauge_families(const Gauges& gauges) {
                                  [](const Gauges::Card& card) { return fraction(card.allocated, kGiB); }));
   families.push_back(card_gauges(gauges, "gpushare_card_schedulable",
                                  "1 if a card is healthy and not cordoned.",
-                                 [](const Gauges::Card& card) { return card.healthy ? 1.0 : 0.0; }));
+                                 [](const Gauges::Card& card) { return card.schedulable ? 1.0 : 0.0; }));
 
   families.push_back(
       gauge_family("gpushare_node_unattributed_units",
@@ -89,7 +89,7 @@ Gauges Gauges::of(const Core& core) {
     Node& copy = gauges.nodes.emplace_back(Node{.name = node->name(), .unattributed = ledger.unattributed()});
     for (std::size_t slot = 0; slot < ledger.cards().size(); ++slot) {
       const gpushare::Card& card = ledger.cards()[slot];
-      copy.cards.push_back({card.index, card.memory, ledger.booked(slot), card.healthy});
+      copy.cards.push_back({card.index, card.memory, ledger.booked(slot), card.healthy && !card.cordoned});
     }
   }
   return gauges;

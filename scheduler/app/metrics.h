@@ -19,7 +19,7 @@ struct Gauges {
     int index = 0;
     MiB capacity;
     MiB allocated;
-    bool healthy = true;
+    bool schedulable = true;
   };
   struct Node {
     std::string name;
