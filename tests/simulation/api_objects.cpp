@@ -14,11 +14,9 @@ kube::Object shared(T object) {
 }
 
 template <typename T>
-kube::ObjectMeta meta_for(const T& object, std::string ns = "") {
-  return {.ns = std::move(ns),
-          .name = object.name,
-          .uid = object.name,
-          .resource_version = std::to_string(object.version)};
+kube::ObjectMeta meta_for(const T& object, const std::string& ns = "") {
+  return {
+      .ns = ns, .name = object.name, .uid = object.name, .resource_version = std::to_string(object.version)};
 }
 
 kube::LabelSelector having(std::string key, std::string value) {
