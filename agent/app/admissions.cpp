@@ -21,13 +21,23 @@ constexpr Backoff kLookingAgain{std::chrono::milliseconds(10), std::chrono::mill
 
 Result<std::vector<std::string>> Admissions::prefer(const Choice& choice,
                                                     const Plugin::Abandoned& abandoned) {
-  const Result<Admit> admitted = answer("GetPreferredAllocation", choice.units, abandoned);
+  last_preference_.set(std::nullopt);
+  const Call call = begin(choice.units, abandoned);
+  const Result<Admit> admitted = decide(call);
+  finish("GetPreferredAllocation", call, admitted);
   if (!admitted) return admitted.error();
-  return preferred_ids(choice, admitted->card.uuid);
+
+  std::vector<std::string> ids = preferred_ids(choice, admitted->card.uuid);
+  last_preference_.set(Preference{ids, *admitted});
+  return ids;
 }
 
-Result<Grant> Admissions::allocate(std::int64_t units, const Plugin::Abandoned& abandoned) {
-  const Result<Admit> admitted = answer("Allocate", units, abandoned);
+Result<Grant> Admissions::allocate(const std::vector<std::string>& ids, const Plugin::Abandoned& abandoned) {
+  const std::int64_t units = std::ssize(ids);
+  const Call call = begin(units, abandoned);
+  std::optional<Admit> preferred = take_preference(ids);
+  const Result<Admit> admitted = preferred ? *std::move(preferred) : decide(call);
+  finish("Allocate", call, admitted);
   if (!admitted) return admitted.error();
   spdlog::info("gave {} GiB of card {} to pod {}", units, admitted->card.uuid,
                admitted->pod.meta.full_name());
@@ -41,18 +51,28 @@ Result<Grant> Admissions::allocate(std::int64_t units, const Plugin::Abandoned& 
   return grant;
 }
 
-Result<Admit> Admissions::answer(std::string_view method, std::int64_t units,
-                                 const Plugin::Abandoned& abandoned) {
-  // The kubelet sets no deadline, and admits no other pod while it waits.
-  const Instant began = instant_now();
-  const auto give_up = [&] { return instant_now() - began > options_.admission_timeout || abandoned(); };
-  Result<Admit> admitted = decide({units, began, give_up});
+// The kubelet sets no deadline, and admits no other pod while it waits.
+Admissions::Call Admissions::begin(std::int64_t units, const Plugin::Abandoned& abandoned) const {
+  const Instant now = instant_now();
+  return {units, now, [abandoned, deadline = now + options_.admission_timeout] {
+            return instant_now() > deadline || abandoned();
+          }};
+}
 
-  const Duration taken = instant_now() - began;
+void Admissions::finish(std::string_view method, const Call& call, const Result<Admit>& admitted) {
+  const Duration taken = instant_now() - call.began;
   metrics_.count_call(method, !admitted, taken);
   spdlog::debug("{} took {:.2f} ms", method, std::chrono::duration<double, std::milli>(taken).count());
-  if (!admitted) spdlog::warn("refused {} GiB: {}", units, admitted.error().message);
-  return admitted;
+  if (!admitted) spdlog::warn("refused {} GiB: {}", call.units, admitted.error().message);
+}
+
+// The kubelet allocates for a container right after it has asked for a preference. If it names the very IDs
+// that were preferred, it means that container. Otherwise the pod must be found anew.
+std::optional<Admit> Admissions::take_preference(const std::vector<std::string>& ids) {
+  std::optional<Preference> last = last_preference_.with(
+      [](std::optional<Preference>& held) { return std::exchange(held, std::nullopt); });
+  if (!last || !std::ranges::is_permutation(last->ids, ids)) return std::nullopt;
+  return std::move(last->admitted);
 }
 
 Result<Admit> Admissions::decide(const Call& call) {

@@ -12,15 +12,14 @@
 
 namespace gpushare::agent {
 
-// Answers the kubelet's calls: it gathers a scene, has it judged, and carries out the verdict. It
-// remembers nothing from one call to the next.
+// Answers the kubelet's calls: it gathers a scene, has it judged, and carries out the verdict.
 class Admissions final : public Plugin::Handler {
  public:
   Admissions(const Options& options, Cluster& cluster, const Guarded<Standing>& standing, Metrics& metrics)
       : options_(options), cluster_(cluster), standing_(standing), metrics_(metrics) {}
 
   Result<std::vector<std::string>> prefer(const Choice& choice, const Plugin::Abandoned& abandoned) override;
-  Result<Grant> allocate(std::int64_t units, const Plugin::Abandoned& abandoned) override;
+  Result<Grant> allocate(const std::vector<std::string>& ids, const Plugin::Abandoned& abandoned) override;
 
  private:
   struct Call {
@@ -29,7 +28,14 @@ class Admissions final : public Plugin::Handler {
     Cluster::GiveUp give_up;
   };
 
-  Result<Admit> answer(std::string_view method, std::int64_t units, const Plugin::Abandoned& abandoned);
+  struct Preference {
+    std::vector<std::string> ids;
+    Admit admitted;
+  };
+
+  Call begin(std::int64_t units, const Plugin::Abandoned& abandoned) const;
+  void finish(std::string_view method, const Call& call, const Result<Admit>& admitted);
+  std::optional<Admit> take_preference(const std::vector<std::string>& ids);
   Result<Admit> decide(const Call& call);
   std::optional<Admit> glance(const Call& call);
   Verdict examine(const Call& call);
@@ -40,6 +46,7 @@ class Admissions final : public Plugin::Handler {
   Cluster& cluster_;
   const Guarded<Standing>& standing_;
   Metrics& metrics_;
+  Guarded<std::optional<Preference>> last_preference_;
 };
 
 }  // namespace gpushare::agent

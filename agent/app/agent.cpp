@@ -76,6 +76,7 @@ Standing Agent::take_standing(const kube::Node& node, const CardMonitor::Reading
 Result<> Agent::act(const kube::Node& node, const Standing& standing, Instant now) {
   Result<> published = publisher_.publish(node, standing, now);
   if (standing.role.kind == Role::Kind::kStandingBy) registration_.stand_by();
+  if (standing.role.kind == Role::Kind::kNoCards) registration_.resign();
   if (standing.role.kind != Role::Kind::kServing) return Error{standing.role.reason};
 
   if (Result<> served = registration_.serve(offered_devices(standing.cards, registration_.held()), now);

@@ -21,7 +21,8 @@ void Registration::describe(Situation& situation, Instant now) {
 
   // A restarted kubelet fails pods unless their plugin is back in a fraction of a second: no questions then.
   const bool resuming = in_office_ && !plugin_;
-  if (!resuming && now >= next_consultation_) consulted_ = consult_kubelet(now);
+  const bool overdue = !in_office_ && !consulted_ && situation.kubelet_listens;
+  if (!resuming && (overdue || now >= next_consultation_)) consulted_ = consult_kubelet(now);
   if (!in_office_ && !consulted_) situation.uninformed = consulted_.error().message;
 
   if (listens(plugin_path(kAliyunSocket))) {
@@ -58,6 +59,12 @@ Result<> Registration::serve(std::vector<Device> devices, Instant now) {
 
 // An open stream stays open, in silence: the kubelet would take its end for the end of the newer plugin.
 void Registration::stand_by() { in_office_ = false; }
+
+void Registration::resign() {
+  if (!std::exchange(in_office_, false)) return;
+  plugin_.reset();
+  kubelet_has_devices_ = false;  // They were ours.
+}
 
 Result<> Registration::consult_kubelet(Instant now) {
   next_consultation_ = now + (in_office_ ? Duration(kConsultationInOffice) : kConsultationOutOfOffice);

@@ -23,6 +23,7 @@ class Registration {
   // Registers if need be.
   Result<> serve(std::vector<Device> devices, Instant now);
   void stand_by();
+  void resign();
 
   // As the kubelet last listed them.
   const std::vector<DeviceId>& held() const { return held_; }

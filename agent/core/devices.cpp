@@ -51,15 +51,15 @@ std::vector<Device> offered_devices(const std::vector<Card>& cards, const std::v
 
 std::vector<std::string> preferred_ids(const Choice& choice, std::string_view uuid) {
   // Lowest first, as the highest are those that a larger reserve would take away.
-  std::set<DeviceId> own;
+  std::set<std::int64_t> own;
   for (const std::string& text : choice.available) {
     const bool required = std::ranges::find(choice.required, text) != choice.required.end();
-    std::optional<DeviceId> id = DeviceId::parse(text);
-    if (id && id->uuid == uuid && !required) own.insert(*std::move(id));
+    const std::optional<DeviceId> id = DeviceId::parse(text);
+    if (id && id->uuid == uuid && !required) own.insert(id->unit);
   }
   std::vector<std::string> preferred = choice.required;
-  for (const DeviceId& id : own) {
-    if (std::ssize(preferred) < choice.units) preferred.push_back(id.text());
+  for (const std::int64_t unit : own) {
+    if (std::ssize(preferred) < choice.units) preferred.push_back(DeviceId{std::string(uuid), unit}.text());
   }
   return preferred;
 }

@@ -21,7 +21,7 @@ struct DeviceId {
   static std::optional<DeviceId> parse(std::string_view text);
   std::string text() const;
 
-  auto operator<=>(const DeviceId&) const = default;
+  bool operator==(const DeviceId&) const = default;
 };
 
 struct Device {

@@ -147,8 +147,8 @@ class GrpcPlugin final : public Plugin, private v1beta1::DevicePlugin::Service {
   grpc::Status Allocate(grpc::ServerContext* context, const v1beta1::AllocateRequest* request,
                         v1beta1::AllocateResponse* response) override {
     for (const v1beta1::AllocateRequest::Container& container : request->containers()) {
-      const auto grant =
-          handler_.allocate(container.ids_size(), [context] { return context->IsCancelled(); });
+      const auto grant = handler_.allocate({container.ids().begin(), container.ids().end()},
+                                           [context] { return context->IsCancelled(); });
       if (!grant) return refusal(grant.error());
       *response->add_containers() = encode(*grant);
     }

@@ -23,7 +23,7 @@ class Plugin {
    public:
     virtual ~Handler() = default;
     virtual Result<std::vector<std::string>> prefer(const Choice& choice, const Abandoned& abandoned) = 0;
-    virtual Result<Grant> allocate(std::int64_t units, const Abandoned& abandoned) = 0;
+    virtual Result<Grant> allocate(const std::vector<std::string>& ids, const Abandoned& abandoned) = 0;
   };
 
   // `on_hang_up` is called on one of gRPC's threads when the stream ends.

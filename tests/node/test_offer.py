@@ -37,7 +37,7 @@ def test_each_card_is_offered_at_its_own_size_and_restored_when_wiped(rig):
     assert rig.variables(pod)["ALIYUN_COM_GPU_MEM_IDX"] == "2"
 
 
-def test_it_waits_for_a_driver_that_works(rig):
+def test_it_waits_for_a_driver_that_works_and_a_card_to_share(rig):
     cards = rig.cards(16)
     cards.set_fault("init", 9)
     agent = rig.launch_agent(cards)
@@ -49,7 +49,10 @@ def test_it_waits_for_a_driver_that_works(rig):
     assert agent.log().count("NoCards: NVIDIA's driver is not loaded") == 1
 
     cards.clear_fault("init")
-    agent.wait_ready()
+    rig.wait_for_allocatable(lambda units: units == 16)
+    cards.set_fault("mig-0")
+    wait_not_ready(agent, "every card is in MIG mode")
+    rig.wait_for_allocatable(lambda units: units == 0)
 
 
 def test_a_container_gets_the_device_nodes_of_its_card_alone(rig):

@@ -61,6 +61,13 @@ def test_it_gives_way_to_a_plugin_that_comes_later_and_returns_when_that_goes(ri
     rig.run("ours", 14)
 
 
+def test_it_registers_again_after_a_plugin_that_it_could_not_see(rig):
+    cards = rig.cards(16)
+    rig.start_agent(cards)
+    other_plugin(rig, cards, 15, socket="unheard-of.sock").kill()
+    rig.wait_for_allocatable(lambda units: units == 16)
+
+
 def test_it_stands_by_for_a_plugin_of_any_name_and_for_a_copy_of_itself(rig):
     cards = rig.cards(16)
     with other_plugin(rig, cards, 15, socket="unheard-of.sock"):
