@@ -8,14 +8,28 @@ COPY tools/setup tools/common.sh tools/
 RUN tools/setup build
 COPY . .
 RUN cmake -S . -B build -G Ninja -DGPUSHARE_TESTS=OFF -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 \
- && cmake --build build --parallel "$(nproc)" --target gpushare-scheduler \
- && install -D --strip build/bin/gpushare-scheduler /out/gpushare-scheduler
-# The packages that hold the program's libraries; their names differ from one base to the next.
-RUN objdump -p /out/gpushare-scheduler | awk '$1 == "NEEDED" { print "*/" $2 }' \
-  | xargs dpkg-query --search | cut -d: -f1 | sort -u >/out/packages
+ && cmake --build build --parallel "$(nproc)" --target gpushare-scheduler gpushare-agent
+# Each program, and the packages that hold its libraries; their names differ from one base to the next.
+RUN for program in gpushare-scheduler gpushare-agent; do \
+      install -D --strip "build/bin/$program" "/out/$program" \
+   && objdump -p "/out/$program" | awk '$1 == "NEEDED" { print "*/" $2 }' \
+    | xargs dpkg-query --search | cut -d: -f1 | sort -u >"/out/$program.packages" || exit; \
+    done
 
+FROM ${BASE} AS agent
+COPY --from=build /out/gpushare-agent.packages /tmp/packages
+RUN apt-get update -qq \
+ && DEBIAN_FRONTEND=noninteractive xargs -a /tmp/packages apt-get install -qq --no-install-recommends \
+ && rm -rf /tmp/packages /var/lib/apt/lists/* /var/cache/apt/*
+# It runs as root, who owns the kubelet's sockets. NVML comes from the node, by NVIDIA's runtime.
+COPY --from=build /out/gpushare-agent /usr/local/bin/
+RUN gpushare-agent --version
+EXPOSE 9411
+ENTRYPOINT ["/usr/local/bin/gpushare-agent"]
+
+# The last stage is what a build with no --target yields.
 FROM ${BASE} AS scheduler
-COPY --from=build /out/packages /tmp/
+COPY --from=build /out/gpushare-scheduler.packages /tmp/packages
 RUN apt-get update -qq \
  && DEBIAN_FRONTEND=noninteractive xargs -a /tmp/packages apt-get install -qq --no-install-recommends ca-certificates \
  && rm -rf /tmp/packages /var/lib/apt/lists/* /var/cache/apt/*
