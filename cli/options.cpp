@@ -48,7 +48,7 @@ Result<std::optional<Options>> parse_options(int argc, const char* const* argv) 
   flags.choice("output,o", {"text", "wide", "json", "yaml"}, format, "the format");
   flags.toggle("details,d", options.details, "nodes: also the pods of each card");
   flags.toggle("watch,w", options.watch, "nodes, pods: show it again whenever it changes");
-  flags.repeatable("filename,f", "FILE", options.files, "fit: YAML or JSON; - is standard input");
+  flags.repeatable("filename,f", "FILE", options.files, "fit: a file, a folder, or - for standard input");
   flags.repeatable("skip", "CHECK", options.skipped_checks, "doctor: leave this check out");
   flags.text("policy", "NAME", options.policy, "else the running scheduler's");
   flags.repeatable("scheduler-name", "NAME", options.scheduler_names, "else the running scheduler's");

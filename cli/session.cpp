@@ -1,6 +1,17 @@
 #include "cli/session.h"
 
+#include <utility>
+
 namespace gpushare::cli {
+namespace {
+
+std::string_view start_of_frame(const Terminal& terminal, bool is_first) {
+  constexpr std::string_view kClearScreen = "\x1b[H\x1b[2J";
+  if (terminal.interactive) return kClearScreen;
+  return is_first ? "" : "\n";
+}
+
+}  // namespace
 
 Result<Answer> Session::show(const std::vector<Source>& sources,
                              const std::function<Result<std::string>()>& render) {
@@ -13,13 +24,18 @@ Result<Answer> Session::show(const std::vector<Source>& sources,
   }
 
   std::string shown;
+  // Such as a node that has gone, or is yet to come.
+  const auto warn_once = [&](const std::string& problem) {
+    if (std::exchange(shown, problem) != problem) warn(problem);
+  };
   const auto redraw = [&] {
     const Result<std::string> rendered = render();
-    const std::string text = rendered ? *rendered : terminal.line(rendered.error().message);
+    if (!rendered) return warn_once(rendered.error().message);
+    const std::string& text = *rendered;
     if (text == shown) return;
-    constexpr std::string_view kClearScreen = "\x1b[H\x1b[2J";
-    if (!options.for_machines()) print(terminal.interactive ? kClearScreen : shown.empty() ? "" : "\n");
-    print(shown = text);
+    if (!options.for_machines()) print(start_of_frame(terminal, shown.empty()));
+    print(text);
+    shown = text;
   };
   return reader.follow(sources, redraw).error();
 }

@@ -1,14 +1,15 @@
 #include "cli/cluster/occupancy.h"
 
 #include <algorithm>
+#include <iterator>
 
 namespace gpushare::cli {
 
 Occupancy::Occupancy(const scheduler::NodeState& node) : node(&node), by_slot(node.cards().cards().size()) {
-  Pods pods = node.pods();
+  std::ranges::copy_if(node.pods(), std::back_inserter(pods),
+                       [](const scheduler::PodInfo* pod) { return pod->demand.gpu.has_value(); });
   std::ranges::sort(pods, {}, [](const scheduler::PodInfo* pod) { return pod->meta().full_name(); });
   for (const scheduler::PodInfo* pod : pods) {
-    if (!pod->demand.gpu) continue;
     if (const auto slots = node.cards().slots_of(pod->cards)) {
       for (const std::size_t slot : *slots) by_slot[slot].push_back(pod);
     } else {
@@ -32,8 +33,8 @@ Result<std::vector<Occupancy>> sharing_nodes(const scheduler::ClusterView& view,
     if (shares && (only.empty() || node->name() == only)) nodes.emplace_back(*node);
   }
   if (only.empty() || !nodes.empty()) return nodes;
-  return view.find_node(only) != nullptr ? fail("node {} shares no GPU", only)
-                                         : fail("there is no node \"{}\"", only);
+  if (view.find_node(only) != nullptr) return fail("node {} shares no GPU", only);
+  return fail("there is no node \"{}\" (see --help for the commands)", only);
 }
 
 std::string why_no_card(const scheduler::PodInfo& pod) {

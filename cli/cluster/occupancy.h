@@ -20,7 +20,8 @@ struct Occupancy {
   MiB total_available() const;
 
   const scheduler::NodeState* node;
-  std::vector<Pods> by_slot;  // Each by name.
+  Pods pods;  // Those that hold a GPU. Each list is by namespace and name.
+  std::vector<Pods> by_slot;
   Pods without_card;
 };
 

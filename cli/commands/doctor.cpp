@@ -10,14 +10,23 @@
 namespace gpushare::cli {
 namespace {
 
+// A CronJob stands for its Jobs, and a Job that has ended needs no mending.
+bool is_worth_checking(json::View job) {
+  for (const json::View owner : job["metadata"]["ownerReferences"].items()) {
+    if (owner["kind"].text() == "CronJob") return false;
+  }
+  for (const json::View condition : job["status"]["conditions"].items()) {
+    const std::string_view type = condition["type"].text();
+    if ((type == "Complete" || type == "Failed") && condition["status"].text() == "True") return false;
+  }
+  return true;
+}
+
 Source workload_source(const std::string& group_path, const std::string& kind,
                        std::vector<Template>& templates) {
   return optional_source(
       {group_path + "/" + kind + "s"}, kind + "s are not checked", [kind, &templates](json::View object) {
-        // A CronJob stands for its Jobs, and a Job that has ended needs no mending.
-        if (kind == "job" &&
-            (!object["metadata"]["ownerReferences"].items().empty() || object["status"]["completionTime"]))
-          return;
+        if (kind == "job" && !is_worth_checking(object)) return;
         const json::View spec = kind == "cronjob" ? object["spec"]["jobTemplate"]["spec"] : object["spec"];
         kube::Interest interest = cli_interest();
         interest.defaults = true;

@@ -6,6 +6,7 @@
 #include "cli/commands/commands.h"
 #include "cli/commands/nodes.h"
 #include "cli/output/table.h"
+#include "cli/output/words.h"
 
 namespace gpushare::cli {
 namespace {
@@ -22,8 +23,9 @@ struct Usage {
     }
   }
 
-  std::int64_t percent() const { return total > 0 ? saturating_multiply(allocated, 100) / total : 0; }
-  std::string in_full() const { return fmt::format("{}/{} ({}%)", allocated, total, percent()); }
+  std::string in_full() const {
+    return fmt::format("{}/{} ({}%)", allocated, total, percent(allocated, total));
+  }
 
   std::int64_t allocated = 0;
   std::int64_t total = 0;
@@ -90,7 +92,7 @@ std::vector<Row> summary(const std::vector<Occupancy>& nodes) {
 std::vector<Row> pod_rows(const Occupancy& occupancy) {
   const Ledger& ledger = occupancy.node->cards();
   std::vector<Row> rows;
-  for (const scheduler::PodInfo* pod : occupancy.node->pods()) {
+  for (const scheduler::PodInfo* pod : occupancy.pods) {
     if (pod->share() == nullptr) continue;
     const std::vector<std::size_t> slots = ledger.slots_of(pod->cards).value_or(std::vector<std::size_t>());
     Row& row = rows.emplace_back(Row{pod->meta().name, pod->meta().ns});
@@ -124,7 +126,8 @@ std::vector<Row> details(const std::vector<Occupancy>& nodes) {
 
     const Usage usage(ledger);
     rows.insert(rows.end(),
-                {Row{"Allocated :", fmt::format("{} ({}%)", usage.allocated, usage.percent()), ""},
+                {Row{"Allocated :",
+                     fmt::format("{} ({}%)", usage.allocated, percent(usage.allocated, usage.total)), ""},
                  Row{"Total :", fmt::format("{} ", usage.total), ""}, Row{std::string(dashes, '-')}});
   }
   rows.insert(rows.end(),

@@ -21,6 +21,8 @@ struct Totals {
       available += occupancy.total_available();
       for (std::size_t slot = 0; slot < ledger.cards().size(); ++slot) {
         capacity += from_units(to_whole_units(ledger.cards()[slot].memory));
+        // Only an inventory says what the unit is.
+        if (ledger.cards()[slot].uuid.empty()) unit = "units";
         if (to_whole_units(occupancy.available(slot)) <= largest_share) continue;
         largest_share = to_whole_units(occupancy.available(slot));
         largest_at = fmt::format("card {} of {}", ledger.cards()[slot].index, occupancy.node->name());
@@ -28,6 +30,7 @@ struct Totals {
     }
   }
 
+  std::string_view unit = "GiB";
   MiB capacity;
   MiB booked;
   MiB available;
@@ -41,11 +44,9 @@ std::int64_t units_on_card(const scheduler::PodInfo& pod) {
 
 Cell bar(double filled, Tone tone) {
   constexpr int kWidth = 20;
+  int blocks = static_cast<int>(std::lround(std::clamp(filled, 0.0, 1.0) * kWidth));
   // A card that is neither empty nor full must look like neither.
-  const int blocks = filled <= 0 ? 0
-                     : filled >= 1
-                         ? kWidth
-                         : std::clamp(static_cast<int>(std::lround(filled * kWidth)), 1, kWidth - 1);
+  if (filled > 0 && filled < 1) blocks = std::clamp(blocks, 1, kWidth - 1);
   std::string text;
   for (int i = 0; i < kWidth; ++i) text += i < blocks ? "█" : "░";
   return {text, tone};
@@ -116,8 +117,20 @@ std::string node_troubles(const Occupancy& occupancy, const Terminal& terminal) 
   return text;
 }
 
+std::string totals_as_text(const Totals& totals) {
+  const std::int64_t booked = to_whole_units(totals.booked);
+  const std::int64_t capacity = to_whole_units(totals.capacity);
+  const std::string largest =
+      totals.largest_share == 0
+          ? "No card has room."
+          : fmt::format("The largest free share is {}, on {}.", totals.largest_share, totals.largest_at);
+  return fmt::format("{} of {} {} booked ({}%), {} available. {}", booked, capacity, totals.unit,
+                     percent(booked, capacity), to_whole_units(totals.available), largest);
+}
+
 std::string nodes_as_text(const std::vector<Occupancy>& nodes, const Session& session) {
   const Terminal& terminal = session.terminal;
+  if (nodes.empty() && !session.options.selector.empty()) return "No node with these labels shares a GPU.\n";
   if (nodes.empty()) return "No node shares a GPU. `kubectl gpushare doctor` may tell why.\n";
 
   std::vector<std::string> heading = {"NODE", "CARD", "MODEL"};
@@ -132,16 +145,9 @@ std::string nodes_as_text(const std::vector<Occupancy>& nodes, const Session& se
     troubles += node_troubles(occupancy, terminal);
   }
 
-  const Totals totals(nodes);
-  const std::string largest =
-      totals.largest_share == 0
-          ? "No card has room."
-          : fmt::format("The largest free share is {}, on {}.", totals.largest_share, totals.largest_at);
-  return table(heading, std::move(rows), terminal) + "\n" + (troubles.empty() ? "" : troubles + "\n") +
-         terminal.line(fmt::format("{} of {} booked ({:.0f}%), {} available. {}",
-                                   to_whole_units(totals.booked), to_whole_units(totals.capacity),
-                                   std::floor(100 * fraction(totals.booked, totals.capacity) + 1e-9),
-                                   to_whole_units(totals.available), largest));
+  if (!troubles.empty()) troubles += "\n";
+  return table(heading, std::move(rows), terminal) + "\n" + troubles +
+         terminal.line(totals_as_text(Totals(nodes)));
 }
 
 json::Text holders(const Pods& pods) {

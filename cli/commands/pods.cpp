@@ -29,20 +29,24 @@ Cell status_of(const kube::Pod& pod) {
 
 std::string waiting_reason(const kube::Pod& pod) {
   if (pod.bound()) return "";
+  if (pod.spec.gated) return "it is held back by its schedulingGates";
   if (pod.status.not_scheduled) return pod.status.not_scheduled->message;
   return fmt::format("{} has not looked at it: is that scheduler running?", pod.spec.scheduler_name);
+}
+
+Cell share_of(const PodInfo& pod) {
+  if (!pod.object->bound() && !validate_gpu_request(*pod.object, pod.demand.resources))
+    return {"invalid", Tone::kBad};
+  if (pod.share() == nullptr) return counted(pod.demand.gpu->cards, "card");
+  return std::to_string(to_whole_units(pod.shared_memory()));
 }
 
 Row pod_row(const PodInfo& pod, const Options& options, WallTime now) {
   const bool bound = pod.object->bound();
   const Cell no_card = bound && pod.share() != nullptr ? Cell("none", Tone::kBad) : Cell("-");
-  Row row = {pod.meta().name,
-             status_of(*pod.object),
-             bound ? pod.node : "-",
-             pod.cards.empty() ? no_card : card_indexes(pod.cards),
-             pod.share() != nullptr ? std::to_string(to_whole_units(pod.shared_memory()))
-                                    : counted(pod.demand.gpu->cards, "card"),
-             age(pod.meta().created, now)};
+  Row row = {pod.meta().name,        status_of(*pod.object),
+             bound ? pod.node : "-", pod.cards.empty() ? no_card : card_indexes(pod.cards),
+             share_of(pod),          age(pod.meta().created, now)};
   if (options.all_namespaces) row.insert(row.begin(), pod.meta().ns);
   if (options.format == Format::kWide) {
     row.insert(row.end(), {pod.spec().scheduler_name, std::to_string(pod.spec().priority),

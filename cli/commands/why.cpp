@@ -14,30 +14,39 @@ namespace {
 
 constexpr std::size_t kNodesShown = 5;
 
+// "1 node was unschedulable", "3 nodes: Insufficient cpu".
+std::string heading_of(const Obstacle& obstacle) {
+  constexpr std::string_view kSubject = "node(s) ";
+  const std::string nodes = counted(std::ssize(obstacle.nodes), "node");
+  if (!obstacle.message.starts_with(kSubject)) return nodes + ": " + obstacle.message;
+  std::string predicate = obstacle.message.substr(kSubject.size());
+  if (obstacle.nodes.size() == 1 && predicate.starts_with("were ")) predicate.replace(0, 4, "was");
+  return nodes + " " + predicate;
+}
+
+std::string refusers_as_text(const std::vector<Obstacle::Node>& nodes, const Session& session) {
+  const std::size_t most = session.options.format == Format::kWide ? nodes.size() : kNodesShown;
+  std::vector<Row> rows;
+  for (const auto& [name, shortfall, other_obstacles] : nodes) {
+    if (rows.size() == most) break;
+    Row& row = rows.emplace_back(Row{"  " + name});
+    if (!shortfall.empty()) row.emplace_back(shortfall);
+    if (other_obstacles > 0)
+      row.emplace_back("(and " + counted(other_obstacles, "other obstacle") + ")", Tone::kFaint);
+  }
+  if (nodes.size() > most)
+    rows.push_back({fmt::format("  and {} more; -o wide shows all", nodes.size() - most)});
+  return align(rows, session.terminal);
+}
+
 std::string obstacle_as_text(const Obstacle& obstacle, const Session& session) {
   const Terminal& terminal = session.terminal;
-  const std::size_t most = session.options.format == Format::kWide ? obstacle.nodes.size() : kNodesShown;
-  std::string_view message = obstacle.message;
-  if (message.starts_with("node(s) ")) message.remove_prefix(std::string_view("node(s) ").size());
   std::string text =
-      "\n" + terminal.line(fmt::format("{}: {}", counted(std::ssize(obstacle.nodes), "node"), message),
-                           Tone::kStrong);
-
-  if (obstacle.nodes.front().shortfall.empty()) {
-    std::vector<std::string> names;
-    for (const Obstacle::Node& node : obstacle.nodes) names.push_back(node.name);
-    text += terminal.line("  " + some_of(names, most));
-  } else {
-    std::vector<Row> rows;
-    for (const Obstacle::Node& node : obstacle.nodes) {
-      if (rows.size() < most) rows.push_back({"  " + node.name, node.shortfall});
-    }
-    if (obstacle.nodes.size() > most)
-      rows.push_back({fmt::format("  and {} more", obstacle.nodes.size() - most)});
-    text += align(rows, terminal);
-  }
-  return obstacle.remedy.empty() ? text
-                                 : text + terminal.line("  To fit: " + obstacle.remedy + ".", Tone::kGood);
+      "\n" + terminal.line(heading_of(obstacle), Tone::kStrong) + refusers_as_text(obstacle.nodes, session);
+  if (obstacle.remedy.empty()) return text;
+  if (obstacle.nodes.front().other_obstacles > 0)
+    return text + terminal.line("  As one step: " + obstacle.remedy + ".");
+  return text + terminal.line("  To fit: " + obstacle.remedy + ".", Tone::kGood);
 }
 
 std::string diagnosis_as_text(const kube::Pod& pod, const Diagnosis& diagnosis, const Session& session) {
@@ -62,8 +71,9 @@ std::string diagnosis_as_document(const kube::Pod& pod, const Diagnosis& diagnos
   for (const Obstacle& obstacle : diagnosis.obstacles) {
     std::vector<json::Text> nodes;
     nodes.reserve(obstacle.nodes.size());
-    for (const auto& [name, shortfall] : obstacle.nodes)
-      nodes.push_back(json::object({{"name", name}, {"shortfall", shortfall}}));
+    for (const auto& [name, shortfall, other_obstacles] : obstacle.nodes)
+      nodes.push_back(
+          json::object({{"name", name}, {"shortfall", shortfall}, {"otherObstacles", other_obstacles}}));
     obstacles.push_back(json::object({{"reason", obstacle.reason},
                                       {"message", obstacle.message},
                                       {"remedy", obstacle.remedy},
@@ -74,6 +84,7 @@ std::string diagnosis_as_document(const kube::Pod& pod, const Diagnosis& diagnos
                    {"name", pod.meta.name},
                    {"state", diagnosis.state},
                    {"summary", diagnosis.summary},
+                   {"message", diagnosis.message},
                    {"node", diagnosis.node},
                    {"cards", card_index_list(diagnosis.cards)},
                    {"victims", string_list(diagnosis.victims)},

@@ -66,13 +66,18 @@ Findings by_node(const Evidence& evidence, const Describe& describe) {
 
 Findings check_scheduler(const Evidence& evidence) {
   const std::string& ns = evidence.installation.ns();
-  const std::string look =
-      fmt::format("See why: kubectl describe pods -n {} -l app.kubernetes.io/name=gpushare-scheduler", ns);
+  const std::string if_outside = "If it runs outside the cluster, pass --skip scheduler.";
+  if (ns.empty()) {
+    return {{"No scheduler is running: none was found in the cluster.",
+             "Install it: kubectl apply -k manifests", if_outside}};
+  }
   if (!evidence.installation.has_ready_pod()) {
-    return {{ns.empty() ? "No scheduler is running: none is installed in the cluster."
-                        : "No scheduler is running: it is installed, but has no ready pod.",
-             ns.empty() ? "Install it: kubectl apply -k manifests" : look,
-             "If it runs outside the cluster, pass --skip scheduler."}};
+    return {
+        {"No scheduler is running: it is installed, but has no ready pod.",
+         fmt::format(
+             "See why: kubectl describe deployments,pods -n {} -l app.kubernetes.io/name=gpushare-scheduler",
+             ns),
+         if_outside}};
   }
   std::vector<std::string> ignored;
   for (const kube::Ref<kube::Pod>& pod : evidence.pods) {
@@ -98,11 +103,17 @@ Findings check_agents(const Evidence& evidence) {
                      "See why, and whether it tolerates the node's taints: kubectl describe pods -A -l "
                      "app.kubernetes.io/name=gpushare-agent"};
     }
+    const std::string bring_agent =
+        "Run the agent there: label the node gpushare=true, or name its pool in the chart's agent.nodePools.";
+    if (!node.cards().cards().empty() && offered(node, names::kGpuMemory) > 0) {
+      return Finding{
+          "no agent; another plugin shares the GPUs, and Aliyun's can swap the cards of equal pods.",
+          bring_agent};
+    }
     const bool has_gpu = is_aks_gpu_node(node) || node.labels().get("nvidia.com/gpu.present") == "true" ||
                          !node.cards().cards().empty();
     if (!has_gpu || offered(node, names::kWholeGpu) > 0) return std::nullopt;
-    return Finding{"has GPUs, but no agent.",
-                   "kubectl label node NODE gpushare=true, or name its pool in the chart's agent.nodePools."};
+    return Finding{"no agent, so the GPUs are not on offer.", bring_agent};
   });
 }
 

@@ -77,7 +77,7 @@ Findings check_requests(const Evidence& evidence) {
     const Result<> valid = validate_gpu_request(workload.pod, demand_of(workload.pod).resources);
     if (!valid)
       findings.push_back(
-          {title_of(workload) + " has a GPU request that cannot be served.", valid.error().message});
+          {title_of(workload) + " has a GPU request that cannot be served.", valid.error().message + "."});
   }
   return findings;
 }

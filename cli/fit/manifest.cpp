@@ -1,6 +1,8 @@
 #include "cli/fit/manifest.h"
 
 #include <algorithm>
+#include <cctype>
+#include <filesystem>
 
 #include "cli/cluster/snapshot.h"
 #include "cli/fit/pod_schema.h"
@@ -21,7 +23,7 @@ auto decode_with(const json::Fields& metadata, const YamlField& object, const De
   json::Parser parser;
   const json::Text text =
       json::object({{"metadata", json::object(metadata)}, {"spec", typed_object(object["spec"])}});
-  return decode(*parser.parse(text.str()));
+  return decode(object.accept(parser.parse(text.str())));
 }
 
 NewClaim read_claim(const YamlField& claim, const std::string& ns) {
@@ -93,25 +95,29 @@ Workload read_workload(const YamlField& object, const std::string& kind, const s
   return workload;
 }
 
+// As it is rightly written, in whatever case `kind` is. Empty for other kinds.
+std::string_view workload_kind_like(std::string_view kind) {
+  const auto same_letter = [](unsigned char a, unsigned char b) {
+    return std::tolower(a) == std::tolower(b);
+  };
+  for (const std::string_view known : {"Pod", "Deployment", "ReplicaSet", "StatefulSet", "Job", "CronJob"}) {
+    if (std::ranges::equal(kind, known, same_letter)) return known;
+  }
+  return {};
+}
+
 void read_object(const YamlField& object, const std::string& default_ns, Manifest& manifest,
                  Admission& admission) {
-  constexpr std::array<std::string_view, 6> kWorkloadKinds = {"Pod",         "Deployment", "ReplicaSet",
-                                                              "StatefulSet", "Job",        "CronJob"};
   const std::string kind = object["kind"].text();
   const std::string own_ns = object["metadata"]["namespace"].text();
   const std::string& ns = own_ns.empty() ? default_ns : own_ns;
-  const auto is_miswritten = [&](std::string_view known) {
-    return std::ranges::equal(
-        kind, known, [](unsigned char a, unsigned char b) { return std::tolower(a) == std::tolower(b); });
-  };
 
   if (kind.empty()) {
     object.reject("this is no Kubernetes object: it has no kind");
   } else if (kind.ends_with("List")) {
     for (const YamlField& item : object["items"].items()) read_object(item, default_ns, manifest, admission);
-  } else if (const auto* known = std::ranges::find_if(kWorkloadKinds, is_miswritten);
-             known != kWorkloadKinds.end()) {
-    if (*known != kind) object["kind"].reject(fmt::format("write {}", *known));
+  } else if (const std::string_view known = workload_kind_like(kind); !known.empty()) {
+    if (known != kind) object["kind"].reject(fmt::format("write {}", known));
     manifest.workloads.push_back(read_workload(object, kind, ns));
   } else if (kind == "PersistentVolumeClaim") {
     manifest.claims.push_back(read_claim(object, ns));
@@ -123,9 +129,7 @@ void read_object(const YamlField& object, const std::string& default_ns, Manifes
   }
 }
 
-}  // namespace
-
-Result<> read_manifest(const std::string& file, const std::string& ns, Manifest& manifest,
+Result<> read_one_file(const std::string& file, const std::string& ns, Manifest& manifest,
                        Admission& admission) {
   const Result<std::string> text = read_text_file(file == "-" ? "/dev/stdin" : file, kLargestManifest);
   if (!text) return text.error();
@@ -135,6 +139,30 @@ Result<> read_manifest(const std::string& file, const std::string& ns, Manifest&
   for (const YamlField& document : *documents) {
     read_object(document, ns, manifest, admission);
     if (document.problem()) return *document.problem();
+  }
+  return {};
+}
+
+// As kubectl takes them: of a folder, the manifests directly in it.
+std::vector<std::string> files_at(const std::string& path) {
+  std::error_code not_a_folder;
+  const std::filesystem::directory_iterator entries(path, not_a_folder);
+  if (not_a_folder) return {path};
+  std::vector<std::string> files;
+  for (const std::filesystem::path& entry : entries) {
+    if (entry.extension() == ".yaml" || entry.extension() == ".yml" || entry.extension() == ".json")
+      files.push_back(entry);
+  }
+  std::ranges::sort(files);
+  return files;
+}
+
+}  // namespace
+
+Result<> read_manifest(const std::string& path, const std::string& ns, Manifest& manifest,
+                       Admission& admission) {
+  for (const std::string& file : files_at(path)) {
+    if (const Result<> read = read_one_file(file, ns, manifest, admission); !read) return read.error();
   }
   return {};
 }

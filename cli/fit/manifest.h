@@ -32,9 +32,9 @@ struct Manifest {
   std::vector<NewClaim> claims;
 };
 
-// Reads YAML or JSON with any number of documents; the file "-" is standard input. Objects that name no
-// namespace are in `ns`. The priority classes that it holds go to `admission`. An error names file and line.
-Result<> read_manifest(const std::string& file, const std::string& ns, Manifest& manifest,
+// Reads YAML or JSON with any number of documents, from a file, a folder or "-", standard input. Objects that
+// name no namespace are in `ns`. Priority classes go to `admission`. An error names file and line.
+Result<> read_manifest(const std::string& path, const std::string& ns, Manifest& manifest,
                        Admission& admission);
 
 }  // namespace gpushare::cli

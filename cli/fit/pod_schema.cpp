@@ -67,9 +67,20 @@ json::Text checked_amount(const std::string& resource, const YamlField& amount) 
   return text;
 }
 
+// The API server lets no extended resource be overcommitted.
+void check_requests_have_limits(const YamlField& resources) {
+  for (const auto& [resource, request] : resources["requests"].members()) {
+    if (resource.find('/') == std::string::npos) continue;
+    const Result<std::int64_t> limit = kube::parse_milli_quantity(trim(resources["limits"][resource].text()));
+    const std::int64_t wanted = request.accept(kube::parse_milli_quantity(trim(request.text())));
+    if (!limit || *limit != wanted) request.reject("needs the same amount under limits");
+  }
+}
+
 json::Text typed(const YamlField& value, Shape shape, std::string_view name);
 
 json::Text typed_members(const YamlField& object, std::string_view name) {
+  if (name == "resources") check_requests_have_limits(object);
   return map_members(object, [&](const std::string& field, const YamlField& value) {
     // A slip here would make a pod that asks for nothing, and fits anywhere.
     if (name == "resources" && field != "limits" && field != "requests" && field != "claims") {
@@ -77,6 +88,7 @@ json::Text typed_members(const YamlField& object, std::string_view name) {
     }
     if (name != "resources" && (field == "limits" || field == "requests"))
       value.reject("belongs under resources");
+    if (field == "resource") value.reject("write resources");
     return typed(value, shape_of(field, name), field);
   });
 }

@@ -36,12 +36,20 @@ class Rehearsal {
   }
 
   void place_replicas(const kube::Pod& admitted, Fit& fit) {
-    for (int index = 0; index < fit.workload->replicas && fit.complete(); ++index) {
+    for (int index = 0; index < fit.workload->replicas; ++index) {
       Result<Fit::Replica> replica = place(PodInfo(make_replica(admitted, index, fit)));
-      replica ? fit.placed.push_back(*std::move(replica)) : void(fit.obstacle = replica.error().message);
+      if (!replica) {
+        fit.obstacle = replica.error().message;
+        return;
+      }
+      fit.placed.push_back(*std::move(replica));
     }
   }
 
+  // One that finds no place goes on waiting, and takes nothing.
+  void place_waiting(const kube::Ref<kube::Pod>& pod) { static_cast<void>(place(PodInfo(pod))); }
+
+ private:
   Result<Fit::Replica> place(const PodInfo& pod) {
     std::vector<std::string> victims;
     scheduler::Decision decision = scheduler::decide(view_, pod, settings_);
@@ -62,7 +70,6 @@ class Rehearsal {
     return Fit::Replica{node, placement->cards, std::move(victims)};
   }
 
- private:
   // Returns the names of the victims. Lower pods that are leaving anyway go with them.
   std::vector<std::string> clear(const PodInfo& pod, const scheduler::Clearance& clearance) {
     std::vector<std::string> victims;
@@ -109,11 +116,15 @@ class Rehearsal {
 };
 
 // A pod that our scheduler would never see is judged as if it would, with a note.
-void take_as_ours(kube::PodSpec& pod, const scheduler::Settings& settings, Fit& fit) {
-  if (std::ranges::find(settings.names, pod.scheduler_name) == settings.names.end()) {
-    fit.notes.push_back(
-        fmt::format("It is left to \"{}\". To be placed like this it needs schedulerName: {}.",
-                    pod.scheduler_name, settings.names.front()));
+void take_as_ours(kube::Pod& admitted, const scheduler::Settings& settings, Fit& fit) {
+  kube::PodSpec& pod = admitted.spec;
+  const bool wants_gpu = demand_of(admitted).gpu.has_value();
+  if (!wants_gpu) fit.notes.emplace_back("It asks for no GPU.");
+  if (!settings.serves(admitted)) {
+    const std::string consequence =
+        wants_gpu ? "To be placed like this it needs schedulerName: " + settings.names.front()
+                  : "That scheduler may choose other nodes";
+    fit.notes.push_back(fmt::format("It is left to \"{}\". {}.", pod.scheduler_name, consequence));
   }
   if (pod.gated) fit.notes.emplace_back("It will wait until its schedulingGates are removed.");
   if (!pod.node_name.empty()) {
@@ -140,7 +151,7 @@ Result<std::vector<Fit>> rehearse(const Manifest& manifest, const Admission& adm
     Result<kube::Pod> admitted = admission.admit(workload.pod);
     if (!admitted) return admitted.error().within(workload.title());
     fits[i].workload = &workload;
-    take_as_ours(admitted->spec, settings, fits[i]);
+    take_as_ours(*admitted, settings, fits[i]);
     admitted->meta.created = WallTime::max();
     turns.emplace_back(std::make_shared<const kube::Pod>(*std::move(admitted)), &fits[i]);
 
@@ -158,7 +169,11 @@ Result<std::vector<Fit>> rehearse(const Manifest& manifest, const Admission& adm
     return std::pair(-std::int64_t{turn.first->spec.priority}, turn.first->meta.created);
   });
   for (const auto& [pod, fit] : turns) {
-    fit != nullptr ? rehearsal.place_replicas(*pod, *fit) : void(rehearsal.place(PodInfo(pod)));
+    if (fit != nullptr) {
+      rehearsal.place_replicas(*pod, *fit);
+    } else {
+      rehearsal.place_waiting(pod);
+    }
   }
   return fits;
 }

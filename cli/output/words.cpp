@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "common/text.h"
+#include "common/units.h"
 
 namespace gpushare::cli {
 
@@ -16,6 +17,10 @@ std::string some_of(const std::vector<std::string>& names, std::size_t most) {
   return fmt::format("{} and {} more",
                      join({names.begin(), names.begin() + static_cast<std::ptrdiff_t>(most)}, ", "),
                      names.size() - most);
+}
+
+std::int64_t percent(std::int64_t part, std::int64_t whole) {
+  return whole > 0 ? saturating_multiply(part, 100) / whole : 0;
 }
 
 std::string shell_quoted(std::string_view text) {

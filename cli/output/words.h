@@ -15,6 +15,8 @@ namespace gpushare::cli {
 std::string counted(std::int64_t count, std::string_view noun);
 // "a, b, c and 4 more".
 std::string some_of(const std::vector<std::string>& names, std::size_t most);
+// Rounded down, so that only what is full reads 100.
+std::int64_t percent(std::int64_t part, std::int64_t whole);
 // As one word of a shell command.
 std::string shell_quoted(std::string_view text);
 // In its largest unit: "45s", "3h".

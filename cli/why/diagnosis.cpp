@@ -4,6 +4,7 @@
 #include <map>
 
 #include "allocator/annotations.h"
+#include "cli/cluster/occupancy.h"
 #include "cli/why/remedies.h"
 #include "common/text.h"
 #include "scheduler/core/explain.h"
@@ -16,35 +17,55 @@ using scheduler::ClusterView;
 using scheduler::PodInfo;
 using scheduler::Refusal;
 
-// A refusal, with how far its node is from taking the pod. Lower is closer.
 struct Miss {
   Refusal refusal;
-  std::tuple<bool, std::size_t, std::int64_t> distance;
+  int other_obstacles = 0;
+
+  // From taking the pod.
+  auto distance() const {
+    return std::pair(other_obstacles, saturating_add(refusal.wanted, -refusal.available));
+  }
 };
 
-std::vector<Obstacle> find_obstacles(const PodInfo& pod, const ClusterView& view) {
-  scheduler::Filter filter(pod, view);
-  if (filter.objection()) return {};
+// Every rule's refusal of every node, the closest first.
+std::vector<Miss> find_misses(scheduler::Filter& filter, const ClusterView& view) {
   filter.ask_every_rule();
   std::vector<Miss> misses;
   for (const scheduler::NodeState* node : view.nodes()) {
     scheduler::Refusals refusals;
     filter.admits(*node, refusals);
-    const bool hopeless = !std::ranges::all_of(refusals, &Refusal::eviction_may_help);
-    for (const Refusal& refusal : refusals) {
-      misses.push_back(
-          {refusal, {hopeless, refusals.size(), saturating_add(refusal.wanted, -refusal.available)}});
-    }
+    for (const Refusal& refusal : refusals)
+      misses.push_back({refusal, static_cast<int>(refusals.size()) - 1});
   }
   std::ranges::stable_sort(misses, {}, &Miss::distance);
+  return misses;
+}
+
+Obstacle as_obstacle(const std::string& message, const std::vector<Miss>& misses) {
+  Obstacle obstacle{.reason = std::string(misses.front().refusal.reason->id), .message = message};
+  scheduler::Refusals closest;
+  for (const auto& [refusal, other_obstacles] : misses) {
+    obstacle.nodes.push_back({refusal.node->name(), shortfall(refusal), other_obstacles});
+    if (other_obstacles == misses.front().other_obstacles) closest.push_back(refusal);
+  }
+  obstacle.remedy = remedy(closest);
+  return obstacle;
+}
+
+std::vector<Obstacle> find_obstacles(const PodInfo& pod, const ClusterView& view) {
+  scheduler::Filter filter(pod, view);
+  if (filter.objection()) return {};
+  std::map<std::string, std::vector<Miss>> by_message;
+  for (const Miss& miss : find_misses(filter, view))
+    by_message[scheduler::describe(miss.refusal)].push_back(miss);
 
   std::vector<Obstacle> obstacles;
-  std::map<std::string, std::size_t> by_message;
-  for (const auto& [refusal, distance] : misses) {
-    const auto [place, is_new] = by_message.emplace(scheduler::describe(refusal), obstacles.size());
-    if (is_new) obstacles.push_back({std::string(refusal.reason->id), place->first, remedy(refusal)});
-    obstacles[place->second].nodes.push_back({refusal.node->name(), shortfall(refusal)});
-  }
+  obstacles.reserve(by_message.size());
+  for (const auto& [message, misses] : by_message) obstacles.push_back(as_obstacle(message, misses));
+  // That a node has no GPU at all is the least of news.
+  std::ranges::stable_sort(obstacles, {}, [](const Obstacle& obstacle) {
+    return std::pair(obstacle.reason == "no_shared_gpu", obstacle.nodes.front().other_obstacles);
+  });
   return obstacles;
 }
 
@@ -81,6 +102,18 @@ std::vector<std::string> rollout_advice(const PodInfo& pod, const std::string& o
           split(pod.object->workload, "/").back(), pod.meta().ns)};
 }
 
+Diagnosis diagnose_bound(const kube::Ref<kube::Pod>& pod, const ClusterView& view) {
+  Diagnosis diagnosis{.state = "bound",
+                      .summary = "It is scheduled.",
+                      .node = pod->spec.node_name,
+                      .cards = recorded_allocation(*pod)};
+  const PodInfo placed = PodInfo(pod).on(diagnosis.node, diagnosis.cards);
+  const scheduler::NodeState* node = view.find_node(diagnosis.node);
+  if (placed.share() != nullptr && node != nullptr && !node->cards().slots_of(placed.cards))
+    diagnosis.advice = {fmt::format("Its share counts against every card there: {}.", why_no_card(placed))};
+  return diagnosis;
+}
+
 Diagnosis diagnose_unplaced(const PodInfo& pod, ClusterView& view, const scheduler::Settings& settings) {
   const scheduler::Decision decision = scheduler::decide(view, pod, settings);
   if (const auto* placement = std::get_if<scheduler::Placement>(&decision)) {
@@ -97,8 +130,10 @@ Diagnosis diagnose_unplaced(const PodInfo& pod, ClusterView& view, const schedul
   const auto& no_fit = std::get<scheduler::NoFit>(decision);
   const scheduler::Preemption preemption = scheduler::plan_preemption(view, pod, no_fit, settings);
   Diagnosis diagnosis{.state = preemption.clearance ? "preempts" : "waits",
-                      .summary = explain(no_fit) + explain(preemption),
+                      .message = explain(no_fit) + explain(preemption),
                       .obstacles = find_obstacles(pod, view)};
+  diagnosis.summary =
+      diagnosis.obstacles.empty() ? diagnosis.message : "No node can take it now." + explain(preemption);
   if (preemption.clearance) {
     diagnosis.node = preemption.clearance->node->name();
     diagnosis.cards = preemption.clearance->cards;
@@ -117,12 +152,7 @@ Diagnosis diagnose(const kube::Ref<kube::Pod>& pod, ClusterView& view, const sch
     const std::string cause = pod->status.reason.empty() ? "" : fmt::format(" ({})", pod->status.reason);
     return {.state = "finished", .summary = fmt::format("It has ended{}, and holds nothing.", cause)};
   }
-  if (pod->bound()) {
-    return {.state = "bound",
-            .summary = "It is scheduled.",
-            .node = pod->spec.node_name,
-            .cards = recorded_allocation(*pod)};
-  }
+  if (pod->bound()) return diagnose_bound(pod, view);
   Diagnosis diagnosis = diagnose_unplaced(PodInfo(pod), view, settings);
   if (!settings.serves(*pod)) {
     diagnosis.state = "other-scheduler";

@@ -13,11 +13,12 @@ struct Obstacle {
   struct Node {
     std::string name;
     std::string shortfall;
+    int other_obstacles = 0;
   };
 
   std::string reason;  // Its id.
   std::string message;
-  std::string remedy;       // For the first node.
+  std::string remedy;
   std::vector<Node> nodes;  // The closest to fitting first.
 };
 
@@ -25,6 +26,7 @@ struct Diagnosis {
   // finished, bound, gated, other-scheduler, fits, preempts or waits.
   std::string state;
   std::string summary;
+  std::string message;  // What the scheduler would write in the status of a pod that does not fit.
   // Where it is, or would go.
   std::string node;
   Allocation cards;

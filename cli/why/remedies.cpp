@@ -15,10 +15,10 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 21> kRemedie
     {"bad_inventory", "see `kubectl gpushare doctor`"},
     {"cards_shared", "use a node whose cards are not shared"},
     {"claim_in_use", "end the pod that uses the claim"},
-    {"cordoned", "`kubectl uncordon` the node"},
+    {"cordoned", "uncordon the node"},
     {"disk_in_use", "end the pod that uses the disk"},
     {"host_port", "use another hostPort, or end the pod that has it"},
-    {"no_shared_gpu", "if they have GPUs, label them gpushare=true so that the agent runs there"},
+    {"no_shared_gpu", "if the node has GPUs, label it gpushare=true so that the agent runs there"},
     {"no_volume", "provide a volume that the node can reach, or widen the storage class's allowedTopologies"},
     {"node_affinity", "change the pod's nodeSelector or node affinity, or the node's labels"},
     {"others_anti_affinity", "move the pod whose podAntiAffinity bars this one, or change this pod's labels"},
@@ -44,17 +44,23 @@ std::string amount_of(const scheduler::Refusal& refusal, std::int64_t amount) {
   return in_bytes ? in_binary_units(amount) : std::to_string(amount);
 }
 
-std::string remedy_for_amount(const scheduler::Refusal& refusal) {
-  const bool on_card = refusal.reason->id == "card_memory";
-  const std::int64_t free =
-      on_card ? from_units(to_whole_units(MiB(refusal.available))).count() : refusal.available;
+// Part of a unit is of no use to a share.
+std::int64_t usable(const scheduler::Refusal& refusal) {
+  if (refusal.reason->id != "card_memory") return refusal.available;
+  return from_units(to_whole_units(MiB(refusal.available))).count();
+}
+
+std::string remedy_for_amount(const scheduler::Refusals& refusals) {
+  const scheduler::Refusal& closest = refusals.front();
+  const bool on_card = closest.reason->id == "card_memory";
   const std::string ask_less =
-      free > 0 ? fmt::format("ask for at most {}, or ", amount_of(refusal, free)) : "";
-  if (!refusal.eviction_may_help)
+      usable(closest) > 0 ? fmt::format("ask for at most {}, or ", amount_of(closest, usable(closest))) : "";
+  const auto merely_full = std::ranges::find_if(refusals, &scheduler::Refusal::eviction_may_help);
+  if (merely_full == refusals.end())
     return ask_less + (on_card ? "add a node with larger cards" : "add a node that has enough");
-  return fmt::format("{}free {} more {}, or add a node", ask_less,
-                     amount_of(refusal, saturating_add(refusal.wanted, -free)),
-                     on_card ? "on that card" : "there");
+  return fmt::format("{}free {} more on {}{}, or add a node", ask_less,
+                     amount_of(closest, saturating_add(merely_full->wanted, -usable(*merely_full))),
+                     on_card ? "one card of " : "", merely_full->node->name());
 }
 
 }  // namespace
@@ -65,14 +71,16 @@ std::string shortfall(const scheduler::Refusal& refusal) {
   if (id == "topology_spread")
     return fmt::format("the skew would be {}, and may be {}", refusal.wanted, refusal.available);
   if (refusal.wanted == 0) return "";
-  return fmt::format("needs {}, has {} free{}", amount_of(refusal, refusal.wanted),
+  return fmt::format("needs {}, has {} free{}{}", amount_of(refusal, refusal.wanted),
                      amount_of(refusal, std::max<std::int64_t>(refusal.available, 0)),
-                     id == "card_memory" ? " on its best card" : "");
+                     id == "card_memory" ? " on its best card" : "",
+                     refusal.eviction_may_help ? "" : ", and too little even when empty");
 }
 
-std::string remedy(const scheduler::Refusal& refusal) {
+std::string remedy(const scheduler::Refusals& refusals) {
+  const scheduler::Refusal& refusal = refusals.front();
   const std::string_view id = refusal.reason->id;
-  if (id == "card_memory" || id == "resources") return remedy_for_amount(refusal);
+  if (id == "card_memory" || id == "resources") return remedy_for_amount(refusals);
   for (const auto& [known, text] : kRemedies) {
     if (known == id) return fmt::format(fmt::runtime(text), refusal.subject, refusal.detail);
   }

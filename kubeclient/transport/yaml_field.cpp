@@ -4,6 +4,7 @@
 #include <yaml-cpp/eventhandler.h>
 
 #include <algorithm>
+#include <set>
 #include <sstream>
 
 #include "common/file.h"
@@ -15,7 +16,8 @@ namespace {
 
 // Aliases can make a small file endlessly deep or wide, so the reading is bounded as well as the size.
 constexpr int kMaxYamlDepth = 64;
-constexpr int kMaxYamlVisits = 200'000;
+constexpr std::size_t kMaxYamlVisits = 200'000;
+constexpr std::size_t kBytesPerVisit = 16;
 
 // yaml-cpp notices deep nesting only after it has scanned, at great cost, every bracket in the file.
 bool has_runaway_brackets(std::string_view text) {
@@ -73,7 +75,9 @@ void check_documents_end(const std::string& text) {
 struct YamlField::Document {
   std::filesystem::path path;
   std::optional<Error> problem;
-  int visits = 0;
+  std::size_t most_visits = kMaxYamlVisits;
+  bool unique_keys = false;
+  std::size_t visits = 0;
 };
 
 YamlField::YamlField(std::shared_ptr<Document> document, const YAML::Node& node, std::string key, int line,
@@ -92,27 +96,29 @@ Result<std::vector<YamlField>> YamlField::parse_documents(const std::string& tex
                                                           const std::filesystem::path& name) {
   return parse_yaml<std::vector<YamlField>>(text, name, [&] {
     check_documents_end(text);
+    const auto file = std::make_shared<Document>(
+        Document{.path = name, .most_visits = kMaxYamlVisits + text.size(), .unique_keys = true});
     std::vector<YamlField> documents;
     for (const YAML::Node& root : YAML::LoadAll(text)) {
-      if (root.IsNull()) continue;
-      documents.push_back(
-          {std::make_shared<Document>(Document{.path = name}), root, "", root.Mark().line + 1, 0});
+      if (!root.IsNull()) documents.push_back({file, root, "", root.Mark().line + 1, 0});
     }
     return documents;
   });
 }
 
 YamlField YamlField::child(const YAML::Node& node, std::string key, const YAML::Mark& mark) const {
-  ++document_->visits;
+  document_->visits += 1 + (key.size() + node.Scalar().size()) / kBytesPerVisit;
   return {document_, node, std::move(key), mark.is_null() ? line_ : mark.line + 1, depth_ + 1};
 }
 
+bool YamlField::is_overspent() const {
+  const bool overspent = depth_ > kMaxYamlDepth || document_->visits > document_->most_visits;
+  if (overspent) reject("nested too deeply, or repeated too often through aliases");
+  return overspent;
+}
+
 bool YamlField::has_type(YAML::NodeType::value type, std::string_view expected) const {
-  if (node_.IsNull()) return false;
-  if (depth_ > kMaxYamlDepth || document_->visits > kMaxYamlVisits) {
-    reject("nested too deeply, or repeated too often through aliases");
-    return false;
-  }
+  if (node_.IsNull() || is_overspent()) return false;
   if (node_.Type() != type) reject(fmt::format("expected {}", expected));
   return node_.Type() == type;
 }
@@ -127,7 +133,10 @@ YamlField YamlField::operator[](std::string_view key) const {
 std::vector<YamlField> YamlField::items() const {
   std::vector<YamlField> items;
   if (!has_type(YAML::NodeType::Sequence, "a list")) return items;
-  for (const YAML::Node& item : node_) items.push_back(child(item, key_, item.Mark()));
+  for (const YAML::Node& item : node_) {
+    if (is_overspent()) break;
+    items.push_back(child(item, key_, item.Mark()));
+  }
   return items;
 }
 
@@ -135,10 +144,14 @@ std::vector<std::pair<std::string, YamlField>> YamlField::members() const {
   std::vector<std::pair<std::string, YamlField>> members;
   if (!has_type(YAML::NodeType::Map, "a mapping of keys to values")) return members;
   std::vector<YamlField> merged;
+  std::set<std::string_view> names;
   for (const auto& entry : node_) {
     const std::string& name = entry.first.Scalar();
     const YamlField value = child(entry.second, name, entry.first.Mark());
+    if (is_overspent()) break;
     if (name != "<<") {
+      if (document_->unique_keys && !names.insert(name).second)
+        value.reject("given twice; is a --- missing?");
       members.emplace_back(name, value);
       continue;
     }

@@ -21,7 +21,7 @@ namespace gpushare::kube {
 class YamlField {
  public:
   static Result<YamlField> load(const std::filesystem::path& path);
-  // Each document that is not empty. Problems are said to be in the file `name`.
+  // Each document that is not empty. Problems, a repeated key among them, are said to be in the file `name`.
   static Result<std::vector<YamlField>> parse_documents(const std::string& text,
                                                         const std::filesystem::path& name);
 
@@ -61,6 +61,7 @@ class YamlField {
   YamlField(std::shared_ptr<Document> document, const YAML::Node& node, std::string key, int line, int depth);
 
   YamlField child(const YAML::Node& node, std::string key, const YAML::Mark& mark) const;
+  bool is_overspent() const;
   bool has_type(YAML::NodeType::value type, std::string_view expected) const;
 
   std::shared_ptr<Document> document_;
