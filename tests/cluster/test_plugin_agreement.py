@@ -1,0 +1,75 @@
+"""On seeded random clusters, `fit` and `why` foretell what the running scheduler then does."""
+
+import random
+
+import pytest
+
+from devcluster.api import PODS
+from devcluster.constraints import ZONE, away_from, pod_term, spread
+from devcluster.objects import node, pod
+from devcluster.pods import cards_of, node_of
+from placement import placed
+from plugin import as_json, deployment, fit, install_scheduler
+
+REPLICAS = 8
+
+
+def populate(cluster, dice):
+    for name in (f"gpu-{index}" for index in range(dice.randint(2, 5))):
+        cards = [dice.choice([8, 16, 24]) for _ in range(dice.randint(1, 3))]
+        taints = [{"key": "sku", "effect": "NoSchedule"}] if dice.random() < 0.2 else []
+        cluster.create(node(name, cards, inventory=True, allocatable={"cpu": dice.choice([4, 64])},
+                            labels={ZONE: dice.choice("ab")}, taints=taints,
+                            unschedulable=dice.random() < 0.1))
+        for card, size in enumerate(cards):
+            for index in range(dice.randint(0, 3)):
+                cluster.create(placed(f"{name}-{card}-{index}", name, dice.randint(1, size // 3), card,
+                                      terminationGracePeriodSeconds=0))
+
+
+def random_fields(dice, urgent):
+    choices = [{"limits": {"cpu": 2}}, {"tolerations": [{"key": "sku", "operator": "Exists"}]},
+               {"affinity": away_from(pod_term("new"))}, {"topologySpreadConstraints": [spread("new")]}]
+    fields = {name: value for choice in choices if dice.random() < 0.3 for name, value in choice.items()}
+    return fields | ({"priorityClassName": "system-cluster-critical"} if urgent else {})
+
+
+def pod_names(cluster):
+    return {f"default/{each['metadata']['name']}" for each in cluster.api.items(PODS)}
+
+
+def outcome_in(answer):
+    return {"node": answer["node"], "cards": answer["cards"], "victims": sorted(answer["victims"])}
+
+
+def submit_after_asking_why(cluster, replica):
+    """Returns where the scheduler put it, or its words if nowhere."""
+    gated = cluster.create(replica | {"spec": replica["spec"] | {"schedulingGates": [{"name": "why"}]}})
+    foretold = as_json(cluster, "why", replica["metadata"]["name"])
+    before = pod_names(cluster)
+    cluster.api.patch(gated, {"spec": {"schedulingGates": None}})
+    if not foretold["node"]:
+        assert cluster.waits(gated) == foretold["message"]
+        return foretold["message"]
+    bound = cluster.bound(gated)
+    done = {"node": node_of(bound), "cards": cards_of(bound), "victims": sorted(before - pod_names(cluster))}
+    assert done == outcome_in(foretold)
+    return done
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_fit_and_why_agree_with_the_scheduler(cluster, seed):
+    dice = random.Random(seed)
+    populate(cluster, dice)
+    policy = f"--policy={dice.choice(['binpack', 'spread'])}"
+    install_scheduler(cluster, policy)
+    cluster.start_scheduler(policy)
+    share, fields = dice.randint(4, 14), random_fields(dice, urgent=seed % 2)
+
+    [foretold] = fit(cluster, deployment("new", share, REPLICAS, **fields))
+    expected = [outcome_in(each) for each in foretold["placements"]]
+    if len(expected) < REPLICAS:
+        expected.append(foretold["obstacle"])
+    for index, outcome in enumerate(expected):
+        replica = pod(f"new-{index}", share, labels={"app": "new"}, **fields)
+        assert submit_after_asking_why(cluster, replica) == outcome, f"replica {index}"

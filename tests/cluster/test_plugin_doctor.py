@@ -1,0 +1,102 @@
+"""`kubectl gpushare doctor`: each finding with its remedy, and none on a cluster in good order."""
+
+import json
+
+import pytest
+
+from devcluster.objects import node, pod
+from placement import placed
+from plugin import as_json, existing, gpushare, install_scheduler, run_as_printed, workload
+
+AKS = {"kubernetes.azure.com/accelerator": "nvidia"}
+
+
+def served(name="gpu-1", report=None, **fields):
+    """A node as its agent leaves it."""
+    agent = json.dumps({"version": 1, "driverVersion": "550.54", **(report or {})})
+    return node(name, [16], inventory=True, annotations={"gpushare.dev/agent": agent}, **fields)
+
+
+def on_card(name, share):
+    made = placed(name, "gpu-1", share)
+    made["spec"]["schedulerName"] = "gpushare-scheduler"
+    return made
+
+
+FAULTS = {
+    "labelled, no agent": ([node("gpu-1", labels={"gpushare": "true"})],
+                           "agent", "Node gpu-1: meant to share GPUs", "kubectl describe pods"),
+    "GPUs, no agent": ([node("gpu-1", labels={"nvidia.com/gpu.present": "true"})],
+                       "agent", "no agent", "gpushare=true"),
+    "another sharing plugin": ([node("gpu-1", [16]), node("gpu-2", [16])],
+                               "agent", "Nodes gpu-1, gpu-2: no agent", "gpushare=true"),
+    "bad inventory": ([node("gpu-1", [16], annotations={"gpushare.dev/inventory": "{"})],
+                      "agent", "cannot be read", "Restart"),
+    "offered twice": ([served(allocatable={"nvidia.com/gpu": 1})], "second-plugin", "given twice",
+                      "DaemonSet"),
+    "a second plugin's pod": ([served(), placed("nvidia-device-plugin-x", "gpu-1")],
+                              "second-plugin", "nvidia-device-plugin-x in default", "DaemonSet"),
+    "standing by": ([served(report={"standingBy": "a rival"})], "second-plugin", "a rival", "DaemonSet"),
+    "driver trouble": ([served(report={"driverTrouble": "mismatch"})], "driver", "mismatch", "nvidia-smi"),
+    "driver versions": ([served(), served("gpu-2", {"driverVersion": "535.1"})],
+                        "driver", "535.1 (gpu-2); 550.54 (gpu-1)", "Upgrade"),
+    "autoscaler": ([served(labels=AKS)], "autoscaler", "unready", "ok-total-unready-count"),
+    "unknown scheduler": ([pod("web", 1, scheduler="gpushare")],
+                          "scheduler-name", 'names "gpushare"', "schedulerName: gpushare-scheduler"),
+    "bytes as an amount": ([pod("web", "4Gi")], "request", "default/web", "write 4"),
+    "no card": ([served(), pod("web", 1, nodeName="gpu-1")], "cards", "no card is known for default/web",
+                "anew"),
+    "overfilled": ([served(), on_card("a", 10), on_card("b", 10)], "cards", "20 booked of its 16",
+                   "Delete one"),
+}
+
+
+@pytest.mark.parametrize("objects, check, problem, remedy", FAULTS.values(), ids=FAULTS)
+def test_it_finds(cluster, objects, check, problem, remedy):
+    install_scheduler(cluster)
+    cluster.create(*objects)
+    [finding] = as_json(cluster, "doctor", status=1)["findings"]
+    assert finding["check"] == check and problem in finding["problem"] and remedy in finding["remedy"][0]
+
+
+def test_a_cluster_in_good_order(cluster):
+    install_scheduler(cluster)
+    cluster.create(served(), served("gpu-2"), node("cpu"), on_card("web", 16), pod("plain", scheduler=""),
+                   node("whole", allocatable={"nvidia.com/gpu": 1}, labels=AKS))
+    assert gpushare(cluster, "doctor") == "No findings.\n"
+
+
+def test_no_scheduler(cluster):
+    assert gpushare(cluster, "doctor", status=1).startswith("[scheduler] No scheduler is running")
+    assert gpushare(cluster, "doctor", "--skip", "scheduler") == "No findings.\n"
+
+
+def test_its_patches_give_workloads_the_running_schedulers_name(cluster):
+    install_scheduler(cluster, "--scheduler-name=ours")
+    kinds = ("Deployment", "StatefulSet", "DaemonSet", "CronJob")
+    with existing(cluster, *(workload(kind, "web", 1, scheduler="") for kind in kinds)):
+        report = gpushare(cluster, "doctor", status=1)
+        assert report.count("has no schedulerName") == report.count('"schedulerName":"ours"') == len(kinds)
+        run_as_printed(cluster, report)
+        assert gpushare(cluster, "doctor") == "No findings.\n"
+
+
+def test_a_job_matters_until_it_ends(cluster):
+    install_scheduler(cluster)
+    job = workload("Job", "train", 1, scheduler="")
+    with existing(cluster, job):
+        assert "A job cannot be changed" in gpushare(cluster, "doctor", status=1)
+        failed = [{"type": kind, "status": "True"} for kind in ("FailureTarget", "Failed")]
+        cluster.api.patch(job, {"status": {"startTime": "2026-01-01T00:00:00Z", "conditions": failed}},
+                          "status")
+        assert gpushare(cluster, "doctor") == "No findings.\n"
+
+
+def test_a_pile_of_failed_pods_and_its_removal(cluster):
+    install_scheduler(cluster)
+    for each in cluster.create(*(pod(f"web-{index}", 1) for index in range(5))):
+        cluster.finish(each, "Failed")
+    report = gpushare(cluster, "doctor", status=1)
+    assert "Namespace default has 5 Failed GPU pods" in report
+    run_as_printed(cluster, report)
+    assert gpushare(cluster, "doctor") == "No findings.\n"
