@@ -11,7 +11,7 @@ namespace gpushare::scheduler {
 namespace {
 
 constexpr Backoff kVolumeBackoff{std::chrono::seconds(1), std::chrono::seconds(30)};
-constexpr Duration kAfterFailedEviction = std::chrono::seconds(5);
+constexpr Backoff kEvictionBackoff{std::chrono::seconds(5), std::chrono::minutes(1)};
 
 std::optional<WakeOn> probe(const ClusterView& view, const PodInfo& pod, const Queue::NodeNames& nodes) {
   Filter filter(pod, view);
@@ -63,12 +63,15 @@ void Placer::handle(const EvictAnswered& answer) {
   --other_writes_;
   const auto& [victim, preemptor, node] = answer.request;
   if (answer.outcome == WriteOutcome::kApplied) step_.effects.emplace_back(preempted_event(answer.request));
-  if (answer.outcome == WriteOutcome::kApplied || answer.outcome == WriteOutcome::kOutdated) return;
+  const bool leaves = answer.outcome == WriteOutcome::kApplied || answer.outcome == WriteOutcome::kOutdated;
+  failed_evictions_ = leaves ? 0 : failed_evictions_ + 1;
+  if (leaves) return;
 
   view_.set_doomed(victim->meta.uid, false);
+  const Instant retry = step_.now.instant + kEvictionBackoff.after(failed_evictions_);
   // Any nominee of the node may have counted on the victim's leaving, not only the one that asked for it.
   for (const auto& [uid, nominee] : view_.nominees()) {
-    if (nominee.node == node) queue_.retry_if_parked(uid, step_.now.instant + kAfterFailedEviction);
+    if (nominee.node == node) queue_.retry_if_parked(uid, retry);
   }
   step_.effects.emplace_back(failed_scheduling_event(
       *preemptor, fmt::format("cannot preempt {}: {}", victim->meta.full_name(), answer.error)));

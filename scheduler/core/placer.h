@@ -63,7 +63,8 @@ class Placer {
   Reservations reservations_;
   Conditions conditions_;
   VolumeWaits volume_waits_;
-  int other_writes_ = 0;  // Evictions and choices of volumes.
+  int other_writes_ = 0;      // Evictions and choices of volumes.
+  int failed_evictions_ = 0;  // In a row.
 };
 
 }  // namespace gpushare::scheduler
