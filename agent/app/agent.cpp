@@ -64,7 +64,8 @@ void Agent::inherit_faults(const kube::Node& node) {
 }
 
 Standing Agent::take_standing(const kube::Node& node, const CardMonitor::Reading& reading) const {
-  Standing standing{.gpus = reading.gpus, .driver_trouble = reading.trouble};
+  Standing standing{
+      .gpus = reading.gpus, .driver_trouble = reading.trouble, .driver_version = reading.driver_version};
   standing.cards =
       take_stock(reading.gpus, options_.reserve, published_cards(node), cluster_.pods().objects());
   std::vector<Card> cordoned = standing.cards;

@@ -35,7 +35,7 @@ std::optional<CardMonitor::Reading> CardMonitor::read() {
       state.health.surveyed({}, now);
       state.trouble = "a call to NVIDIA's driver does not return";
     }
-    return Reading{state.health.gpus(), state.trouble};
+    return Reading{state.health.gpus(), state.trouble, state.driver_version};
   });
 }
 
@@ -83,6 +83,7 @@ void CardMonitor::report(const nvml::Survey& survey) {
     state.last_survey = instant_now();
     state.health.surveyed(survey.gpus, *state.last_survey);
     state.trouble = survey.trouble;
+    state.driver_version = survey.driver_version;
   });
   on_change_();
 }

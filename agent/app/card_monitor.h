@@ -18,6 +18,7 @@ class CardMonitor {
   struct Reading {
     std::vector<Gpu> gpus;
     std::string trouble;  // Why cards may be missing.
+    std::string driver_version;
   };
 
   // `on_change` is called on the monitor's thread.
@@ -33,6 +34,7 @@ class CardMonitor {
   struct State {
     Health health;
     std::string trouble;
+    std::string driver_version;
     std::optional<Instant> last_survey;
   };
 

@@ -10,21 +10,29 @@ namespace {
 // It bounds the writes when they are refused, or when something keeps undoing them.
 constexpr std::chrono::seconds kRepeatPause{2};
 
-std::optional<std::string> patch_due(const kube::Node& node, const Standing& standing) {
+std::optional<std::string> inventory_patch(const kube::Node& node, const Standing& standing) {
   if (standing.role.kind == Role::Kind::kServing) return publishing_patch(node, standing.cards);
   return standing.role.withdraw_inventory ? withdrawing_patch(node) : std::nullopt;
+}
+
+AgentReport report_of(const Standing& standing) {
+  return {.driver_version = standing.driver_version,
+          .driver_trouble = standing.driver_trouble,
+          .standing_by = standing.role.kind == Role::Kind::kStandingBy ? standing.role.reason : ""};
 }
 
 }  // namespace
 
 Result<> Publisher::publish(const kube::Node& node, const Standing& standing, Instant now) {
   announce(node, standing);
-  const std::optional<std::string> patch = patch_due(node, standing);
-  if (!patch) return {};
-  if ((*patch != last_patch_ || now >= repeat_at_) && cluster_.patch_node_status(*patch)) {
+  const std::optional<std::string> inventory = inventory_patch(node, standing);
+  const std::optional<std::string> patch = inventory ? inventory : reporting_patch(node, report_of(standing));
+  if (patch && (*patch != last_patch_ || now >= repeat_at_) && cluster_.patch_node_status(*patch)) {
     last_patch_ = *patch;
     repeat_at_ = now + kRepeatPause;
   }
+  // Only people read the report, so it holds nothing up.
+  if (!inventory) return {};
   const std::string failure = cluster_.node_patch_failure();
   return failure.empty() ? fail("the inventory is on its way")
                          : fail("cannot publish the inventory: {}", failure);

@@ -14,6 +14,7 @@ struct Standing {
   Role role;
   std::vector<Gpu> gpus;
   std::string driver_trouble;
+  std::string driver_version;
   std::vector<Card> cards;
   std::vector<std::string> unknown_cordons;
 };

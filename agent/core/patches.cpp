@@ -6,8 +6,8 @@
 namespace gpushare::agent {
 namespace {
 
-json::Text metadata_with_inventory(const json::Text& inventory) {
-  return json::object({{"annotations", json::object({{names::kInventory, inventory}})}});
+json::Text metadata_with(std::string_view annotation, const json::Text& value) {
+  return json::object({{"annotations", json::object({{annotation, value}})}});
 }
 
 }  // namespace
@@ -20,14 +20,20 @@ std::optional<std::string> publishing_patch(const kube::Node& node, const std::v
     return std::nullopt;
   }
   const json::Text offer = json::object({{names::kGpuCount, std::to_string(count)}});
-  return json::object({{"metadata", metadata_with_inventory(inventory)},
+  return json::object({{"metadata", metadata_with(names::kInventory, inventory)},
                        {"status", json::object({{"capacity", offer}, {"allocatable", offer}})}})
       .str();
 }
 
 std::optional<std::string> withdrawing_patch(const kube::Node& node) {
   if (node.meta.annotations.find(names::kInventory) == nullptr) return std::nullopt;
-  return json::object({{"metadata", metadata_with_inventory(nullptr)}}).str();
+  return json::object({{"metadata", metadata_with(names::kInventory, nullptr)}}).str();
+}
+
+std::optional<std::string> reporting_patch(const kube::Node& node, const AgentReport& report) {
+  if (read_agent_report(node) == report) return std::nullopt;
+  return json::object({{"metadata", metadata_with(names::kAgentReport, agent_report_annotation(report))}})
+      .str();
 }
 
 std::string annotating_patch(const kube::Pod& pod, const kube::StringMap& annotations) {

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "allocator/agent_report.h"
 #include "allocator/inventory.h"
 #include "kubeclient/api/node.h"
 #include "kubeclient/api/pod.h"
@@ -17,6 +18,9 @@ std::optional<std::string> publishing_patch(const kube::Node& node, const std::v
 
 // Nothing if the node has no inventory.
 std::optional<std::string> withdrawing_patch(const kube::Node& node);
+
+// Nothing if the node already shows this report.
+std::optional<std::string> reporting_patch(const kube::Node& node, const AgentReport& report);
 
 // It applies only to this version of the pod, so a copy that lands late cannot undo a later choice.
 std::string annotating_patch(const kube::Pod& pod, const kube::StringMap& annotations);

@@ -44,12 +44,13 @@ struct Event {
 inline constexpr unsigned kMemoryV2 = sizeof(MemoryV2) | 2U << 24;
 inline constexpr unsigned long long kXidEvent = 0x8;
 inline constexpr unsigned kMigEnabled = 1;
-inline constexpr unsigned kTextSize = 96;  // For a UUID or a name.
+inline constexpr unsigned kTextSize = 96;  // For a UUID, a name or a version.
 
 extern "C" {
 Code nvmlInit_v2();
 Code nvmlShutdown();
 const char* nvmlErrorString(Code code);
+Code nvmlSystemGetDriverVersion(char* version, unsigned size);
 
 Code nvmlDeviceGetCount_v2(unsigned* count);
 Code nvmlDeviceGetHandleByIndex_v2(unsigned index, Device** device);

@@ -25,6 +25,7 @@ Result<Library> Library::load(const std::string& file) {
   need(library.init, "nvmlInit_v2");
   need(library.shutdown, "nvmlShutdown");
   need(library.error_string, "nvmlErrorString");
+  need(library.driver_version, "nvmlSystemGetDriverVersion");
   need(library.count, "nvmlDeviceGetCount_v2");
   need(library.device, "nvmlDeviceGetHandleByIndex_v2");
   need(library.uuid, "nvmlDeviceGetUUID");

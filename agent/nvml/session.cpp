@@ -44,6 +44,9 @@ Survey Session::survey() {
   if (count == 0) return {.trouble = "NVIDIA's driver finds no card on this node"};
 
   Survey survey;
+  if (std::array<char, kTextSize> version{}; nvml_.driver_version(version.data(), kTextSize) == kSuccess) {
+    survey.driver_version = version.data();
+  }
   for (unsigned index = 0; index < count; ++index) {
     if (Result<agent::Gpu> gpu = read_gpu(index)) {
       survey.gpus.push_back(*std::move(gpu));

@@ -16,6 +16,7 @@ namespace gpushare::nvml {
 struct Survey {
   std::vector<agent::Gpu> gpus;  // Those that answer.
   std::string trouble;           // Why some or all do not.
+  std::string driver_version;
 
   bool operator==(const Survey&) const = default;
 };

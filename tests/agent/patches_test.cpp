@@ -18,6 +18,15 @@ TEST(Patches, PublishOnlyWhatTheNodeLacks) {
   EXPECT_TRUE(publishing_patch(*published.allocatable("aliyun.com/gpu-count", "1").build(), cards));
 }
 
+TEST(Patches, ReportOnlyWhatTheNodeDoesNotSay) {
+  const NodeBuilder reported =
+      node().annotation("gpushare.dev/agent", R"({"version":1,"driverVersion":"550.1"})");
+  EXPECT_FALSE(reporting_patch(*reported.build(), {.driver_version = "550.1"}));
+  EXPECT_EQ(
+      reporting_patch(*reported.build(), {.driver_trouble = "lost"}),
+      R"({"metadata":{"annotations":{"gpushare.dev/agent":"{\"version\":1,\"driverTrouble\":\"lost\"}"}}})");
+}
+
 TEST(Patches, WithdrawOnlyAnInventoryThatIsThere) {
   EXPECT_FALSE(withdrawing_patch(*node().build()));
   EXPECT_EQ(withdrawing_patch(*node().inventory({16}).build()),

@@ -1,6 +1,7 @@
 """What the agent makes of the cards, tells the cluster, and hands to the runtime."""
 
 import base64
+import json
 import os
 import stat
 import tempfile
@@ -48,8 +49,13 @@ def test_it_waits_for_a_driver_that_works_and_a_card_to_share(rig):
     assert agent.get("/healthz").status == 200
     assert agent.log().count("NoCards: NVIDIA's driver is not loaded") == 1
 
+    def report():
+        return json.loads(rig.node.read()["metadata"].get("annotations", {}).get("gpushare.dev/agent", "{}"))
+
+    wait_for(lambda: "do not match" in report().get("driverTrouble", ""), "the trouble to be reported")
     cards.clear_fault("init")
     rig.wait_for_allocatable(lambda units: units == 16)
+    wait_for(lambda: report() == {"version": 1, "driverVersion": "000.stand-in"}, "the report to clear")
     cards.set_fault("mig-0")
     wait_not_ready(agent, "every card is in MIG mode")
     rig.wait_for_allocatable(lambda units: units == 0)

@@ -27,7 +27,7 @@ spec:
       expression: variables.before.metadata.?annotations.orValue({})
     - name: ownAnnotations
       expression: >-
-        variables.isNode ? ['gpushare.dev/inventory'] : [
+        variables.isNode ? ['gpushare.dev/inventory', 'gpushare.dev/agent'] : [
         'gpushare.dev/allocation', 'scheduler.framework.gpushare.allocation',
         'ALIYUN_COM_GPU_MEM_IDX', 'ALIYUN_COM_GPU_MEM_POD', 'ALIYUN_COM_GPU_MEM_DEV',
         'ALIYUN_COM_GPU_MEM_ASSIGNED', 'ALIYUN_COM_GPU_MEM_ASSUME_TIME']

@@ -107,6 +107,10 @@ Code nvmlDeviceGetUUID(Device* device, char* uuid, unsigned size) {
   return copy_text(device, text, uuid, size);
 }
 
+Code nvmlSystemGetDriverVersion(char* version, unsigned size) {
+  return std::snprintf(version, size, "000.stand-in") < static_cast<int>(size) ? kSuccess : kInsufficientSize;
+}
+
 Code nvmlDeviceGetName(Device* device, char* name, unsigned size) {
   return copy_text(device, "Stand-in " + std::to_string(device->bytes >> 30) + " GiB", name, size);
 }
