@@ -1,6 +1,6 @@
 """On random clusters, our filter and the real kube-scheduler allow each pod on the same nodes.
 
-GPUSHARE_SEEDS names other clusters to try, as in GPUSHARE_SEEDS="$(seq 100 150)".
+GPUSHARE_SEEDS names other clusters to try, as in GPUSHARE_SEEDS=100-150.
 """
 
 import json
@@ -18,7 +18,8 @@ from random_nodes import NODE_NAMES
 
 # The release whose rules we follow. Older ones differ, as on sidecars' ports and VolumeAttachments.
 JUDGE = "1.34"
-SEEDS = [int(each) for each in os.environ.get("GPUSHARE_SEEDS", "1 2 3").split()]
+SEED_BOUNDS = [int(each) for each in os.environ.get("GPUSHARE_SEEDS", "1-3").split("-")]
+SEEDS = range(SEED_BOUNDS[0], SEED_BOUNDS[-1] + 1)
 COMMON = 100
 
 

@@ -190,6 +190,15 @@ TEST(Eviction, IsTriedAgainAfterAFailure) {
   }
 }
 
+TEST(Eviction, ThatKeepsFailingIsTriedLessAndLessOften) {
+  ClearedCard rig;
+  for (const Duration pause : {5s, 10s, 20s}) {
+    rig.step(EvictAnswered{rig.last_eviction(), WriteOutcome::kRefused});
+    EXPECT_EQ(rig.run(pause - 1s), "");
+    EXPECT_EQ(rig.run(1s), "evict b");
+  }
+}
+
 TEST(Eviction, ThatFailsIsTakenOverByWhoeverElseCountedOnIt) {
   ClearedCard rig;
   rig.change(pod("vip").share(16).priority(20));
