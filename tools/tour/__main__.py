@@ -10,9 +10,11 @@ from contextlib import suppress
 from devcluster import manifests, programs
 from devcluster.control_plane import ControlPlane, start_control_plane
 from devcluster.errors import ClusterError
+from devcluster.plugin import search_path
 from devcluster.project import ROOT
 from devcluster.scheduler import Scheduler
 from tour import screen, story
+from tour.plugin import Plugin
 
 
 def run(keep: bool) -> None:
@@ -27,23 +29,27 @@ def run(keep: bool) -> None:
         with Scheduler(plane.folder, "--kubeconfig", kubeconfig) as scheduler:
             scheduler.wait_ready()
             screen.line("gpushare-scheduler is ready, with only the rights of its ServiceAccount")
-            story.tell(plane.api)
+            story.tell(plane.api, Plugin(plane))
+            screen.heading("The scheduler serves the same as a live page")
+            screen.line(f"http://{scheduler.address}/")
             if keep:
                 with suppress(KeyboardInterrupt):
                     invite(plane, scheduler)
                     signal.pause()
-    screen.heading("All is stopped and removed." + ("" if keep else " To try it yourself: tools/demo --keep"))
+    screen.heading("All is stopped and removed." + ("" if keep else " To keep it running: tools/demo --keep"))
 
 
 def invite(plane: ControlPlane, scheduler: Scheduler) -> None:
     screen.heading("The cluster stays up until Ctrl-C. In another terminal:")
+    example = shlex.quote(str(ROOT / "manifests/examples/pod.yaml"))
     for command in [
         f"export KUBECONFIG={shlex.quote(str(plane.admin_kubeconfig))}",
-        f"export PATH={shlex.quote(str(programs.find('kubectl').parent))}:$PATH",
-        "kubectl get pods -o wide",
-        "kubectl describe pod typo",
-        f"kubectl apply -f {shlex.quote(str(ROOT / 'manifests/examples/pod.yaml'))}",
-        "kubectl get pod notebook -o jsonpath='{.metadata.annotations.gpushare\\.dev/allocation}'",
+        f"export PATH={shlex.quote(search_path())}:$PATH",
+        "kubectl gpushare pods",
+        "kubectl gpushare why typo",
+        "kubectl inspect gpushare",
+        f"kubectl gpushare fit -f {example}",
+        f"kubectl apply -f {example}",
         "kubectl delete pod chatbot --force",
         f"curl -s http://{scheduler.address}/metrics | grep gpushare_card",
     ]:

@@ -12,11 +12,7 @@ WIDTH = 96
 class Ink(Enum):
     BOLD = 1
     FAINT = 2
-    GREEN = 32
     YELLOW = 33
-    BLUE = 34
-    MAGENTA = 35
-    CYAN = 36
 
 
 def paint(text: str, ink: Ink) -> str:
@@ -36,6 +32,10 @@ def line(text: str = "") -> None:
 def step(text: str) -> None:
     _pause(0.6)
     line(text)
+
+
+def prompt(command: str) -> None:
+    print(paint(f"$ {command}", Ink.FAINT), flush=True)
 
 
 def quote(text: str) -> None:
