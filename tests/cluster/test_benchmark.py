@@ -12,6 +12,7 @@ from benchmark.workloads import Workload
 from devcluster.api import NODES, PODS
 from devcluster.errors import ClusterError
 from devcluster.objects import node, pod
+from devcluster.process import run
 from devcluster.project import ROOT
 
 
@@ -26,6 +27,12 @@ def test_a_small_backlog():
     rows = [line.split("|")[1:-1] for line in result.stdout.splitlines() if line.startswith("|")]
     assert [(row[0].strip(), row[-1].strip()) for row in rows[2:]] == [
         (OURS.title, "20"), (THEIRS.title, "20"), ("ratio", "1.00")]
+
+
+def test_a_small_summary():
+    printed = run([ROOT / "bench" / "summary", "--nodes", "3", "--pods", "20", "--rounds", "1"])
+    assert [line.split("`")[1] for line in printed.splitlines() if line.startswith("| `")] == [
+        "kubectl get pods -A", "kubectl gpushare", "kubectl inspect gpushare"]
 
 
 def test_it_says_how_to_build_a_missing_binary(tmp_path):
