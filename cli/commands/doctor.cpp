@@ -22,19 +22,20 @@ bool is_worth_checking(json::View job) {
   return true;
 }
 
-Source workload_source(const std::string& group_path, const std::string& kind,
-                       std::vector<Template>& templates) {
-  return optional_source(
-      {group_path + "/" + kind + "s"}, kind + "s are not checked", [kind, &templates](json::View object) {
-        if (kind == "job" && !is_worth_checking(object)) return;
-        const json::View spec = kind == "cronjob" ? object["spec"]["jobTemplate"]["spec"] : object["spec"];
-        kube::Interest interest = cli_interest();
-        interest.defaults = true;
-        Template& workload =
-            templates.emplace_back(Template{kind, kube::decode_pod(spec["template"], interest)});
-        workload.pod.meta.ns = object["metadata"]["namespace"].text();
-        workload.pod.meta.name = object["metadata"]["name"].text();
-      });
+void take_template(std::string_view kind, json::View object, std::vector<Template>& templates) {
+  if (kind == "job" && !is_worth_checking(object)) return;
+  const json::View spec = kind == "cronjob" ? object["spec"]["jobTemplate"]["spec"] : object["spec"];
+  kube::Interest interest = cli_interest();
+  interest.defaults = true;
+  kube::Pod pod = kube::decode_pod(spec["template"], interest);
+  pod.meta.ns = object["metadata"]["namespace"].text();
+  pod.meta.name = object["metadata"]["name"].text();
+  templates.push_back({std::string(kind), std::move(pod)});
+}
+
+Source workload_source(std::string_view group_path, const char* kind, std::vector<Template>& templates) {
+  return optional_source({fmt::format("{}/{}s", group_path, kind)}, fmt::format("{}s are not checked", kind),
+                         [kind, &templates](json::View object) { take_template(kind, object, templates); });
 }
 
 // Pods of a controller whose template has not been read, such as an operator's, speak for it.

@@ -59,9 +59,9 @@ kube::StringMap controller_labels(const std::string& kind, const std::string& na
 
 NewPod read_template(const YamlField& pod, kube::StringMap labels, const std::string& ns,
                      const std::string& name) {
-  const auto written = pod["metadata"]["labels"].members();
-  for (auto label = written.rbegin(); label != written.rend(); ++label)
-    labels.set(label->first, label->second.text());
+  for (const auto& [key, value] : pod["metadata"]["labels"].members()) {
+    if (labels.find(key) == nullptr) labels.set(key, value.text());
+  }
   if (pod["spec"]["containers"].items().empty())
     pod["spec"]["containers"].reject("a pod needs at least one container");
 
@@ -114,6 +114,8 @@ void read_object(const YamlField& object, const std::string& default_ns, Manifes
 
   if (kind.empty()) {
     object.reject("this is no Kubernetes object: it has no kind");
+  } else if (!std::ranges::all_of(kind, [](unsigned char c) { return std::isalnum(c) != 0; })) {
+    object["kind"].reject("only ASCII letters and digits can name a kind");
   } else if (kind.ends_with("List")) {
     for (const YamlField& item : object["items"].items()) read_object(item, default_ns, manifest, admission);
   } else if (const std::string_view known = workload_kind_like(kind); !known.empty()) {

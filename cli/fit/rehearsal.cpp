@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "common/text.h"
 #include "scheduler/core/explain.h"
@@ -136,6 +137,16 @@ void take_as_ours(kube::Pod& admitted, const scheduler::Settings& settings, Fit&
   }
 }
 
+// Returns how many there were.
+int remove_replicas(const Workload& workload, std::vector<kube::Ref<kube::Pod>>& pods,
+                    scheduler::ClusterView& view) {
+  const auto is_replica = [&](const kube::Ref<kube::Pod>& pod) { return is_replica_of(*pod, workload); };
+  for (const kube::Ref<kube::Pod>& pod : pods) {
+    if (is_replica(pod)) view.erase(kube::Kind::kPod, pod->meta.uid);
+  }
+  return static_cast<int>(std::erase_if(pods, is_replica));
+}
+
 }  // namespace
 
 Result<std::vector<Fit>> rehearse(const Manifest& manifest, const Admission& admission,
@@ -155,11 +166,7 @@ Result<std::vector<Fit>> rehearse(const Manifest& manifest, const Admission& adm
     admitted->meta.created = WallTime::max();
     turns.emplace_back(std::make_shared<const kube::Pod>(*std::move(admitted)), &fits[i]);
 
-    const auto old =
-        std::ranges::stable_partition(pods, [&](const auto& pod) { return !is_replica_of(*pod, workload); });
-    fits[i].replaced = static_cast<int>(old.size());
-    for (const kube::Ref<kube::Pod>& pod : old) view.erase(kube::Kind::kPod, pod->meta.uid);
-    pods.erase(old.begin(), old.end());
+    fits[i].replaced = remove_replicas(workload, pods, view);
   }
   for (const kube::Ref<kube::Pod>& pod : pods) {
     if (settings.would_try(*pod)) turns.emplace_back(pod, nullptr);

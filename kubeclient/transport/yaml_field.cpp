@@ -30,6 +30,22 @@ bool has_runaway_brackets(std::string_view text) {
   });
 }
 
+// What editors and web pages slip into a file, of which yaml-cpp's own words say nothing. It may notice
+// the slip one line late.
+std::string_view slip_near(std::string_view text, int line) {
+  const std::vector<std::string_view> lines = split(text, "\n");
+  for (const int index : {line, line - 1}) {
+    if (index < 0 || index >= std::ssize(lines)) continue;
+    const std::string_view content = lines[index];
+    const std::string_view indentation = content.substr(0, content.find_first_not_of(" \t"));
+    const bool is_json = trim(text).starts_with('{');
+    if (content.starts_with("```")) return "remove the Markdown fence";
+    if (content.find("\u00a0") != std::string_view::npos) return "a no-break space stands for a space";
+    if (!is_json && indentation.find('\t') != std::string_view::npos) return "indent with spaces, not tabs";
+  }
+  return {};
+}
+
 template <typename T, typename Parse>
 Result<T> parse_yaml(std::string_view text, const std::filesystem::path& path, const Parse& parse) {
   const std::string name = printable(path.native());
@@ -40,8 +56,10 @@ Result<T> parse_yaml(std::string_view text, const std::filesystem::path& path, c
     return fail("{}: nested too deeply", name);
   } catch (const YAML::Exception& error) {
     // After a colon the message quotes the file.
+    const std::string complaint = printable(error.msg.substr(0, error.msg.find(':')));
+    const std::string_view slip = slip_near(text, error.mark.line);
     return fail("{}:{}: not valid YAML or JSON: {}", name, error.mark.line + 1,
-                printable(error.msg.substr(0, error.msg.find(':'))));
+                slip.empty() ? complaint : slip);
   }
 }
 

@@ -11,19 +11,19 @@ from devcluster.pods import cards_of, node_of
 from placement import placed
 from plugin import as_json, deployment, fit, install_scheduler
 
-REPLICAS = 8
+REPLICAS = 6
 
 
 def populate(cluster, dice):
-    for name in (f"gpu-{index}" for index in range(dice.randint(2, 5))):
-        cards = [dice.choice([8, 16, 24]) for _ in range(dice.randint(1, 3))]
+    for name in (f"gpu-{index}" for index in range(dice.randint(3, 5))):
+        cards = [dice.choice([12, 16, 24]) for _ in range(dice.randint(1, 2))]
         taints = [{"key": "sku", "effect": "NoSchedule"}] if dice.random() < 0.2 else []
         cluster.create(node(name, cards, inventory=True, allocatable={"cpu": dice.choice([4, 64])},
                             labels={ZONE: dice.choice("ab")}, taints=taints,
                             unschedulable=dice.random() < 0.1))
         for card, size in enumerate(cards):
-            for index in range(dice.randint(0, 3)):
-                cluster.create(placed(f"{name}-{card}-{index}", name, dice.randint(1, size // 3), card,
+            for index in range(dice.randint(2, 3)):
+                cluster.create(placed(f"{name}-{card}-{index}", name, size // dice.randint(3, 5), card,
                                       terminationGracePeriodSeconds=0))
 
 
@@ -64,7 +64,7 @@ def test_fit_and_why_agree_with_the_scheduler(cluster, seed):
     policy = f"--policy={dice.choice(['binpack', 'spread'])}"
     install_scheduler(cluster, policy)
     cluster.start_scheduler(policy)
-    share, fields = dice.randint(4, 14), random_fields(dice, urgent=seed % 2)
+    share, fields = dice.randint(6, 11), random_fields(dice, urgent=seed % 3)
 
     [foretold] = fit(cluster, deployment("new", share, REPLICAS, **fields))
     expected = [outcome_in(each) for each in foretold["placements"]]

@@ -5,8 +5,8 @@ import json
 import pytest
 
 from devcluster import storage
-from devcluster.constraints import HOST, expression, node_term
-from devcluster.objects import node, pod, resource
+from devcluster.constraints import HOST, away_from, expression, node_term, pod_term
+from devcluster.objects import container, node, pod, resource
 from placement import placed
 from plugin import (deployment, error_of, existing, fit, gpushare, install_scheduler, places, priority_class,
                     workload)
@@ -62,6 +62,22 @@ def test_requests_come_from_limits_unless_given(cluster):
     assert fit(cluster, web)[0]["fitting"] == 8
 
 
+def test_a_port_on_the_host_network_is_a_host_port(cluster):
+    cluster.create(node("gpu-1", [16]))
+    server = container(share=1, ports=[{"containerPort": 8000}])
+    for on_host, fitting in [(False, 2), (True, 1)]:
+        web = deployment("web", 0, 2, containers=[server], hostNetwork=on_host)
+        assert fit(cluster, web)[0]["fitting"] == fitting
+
+
+def test_match_label_keys_tell_a_new_revision_from_an_old(cluster):
+    cluster.create(node("gpu-1", [16]),
+                   placed("old", "gpu-1", labels={"app": "web", "pod-template-hash": "1"}))
+    for keys, fitting in [([], 0), (["pod-template-hash"], 1)]:
+        web = deployment("web", 1, 2, affinity=away_from(pod_term("web", matchLabelKeys=keys)))
+        assert fit(cluster, web)[0]["fitting"] == fitting
+
+
 def test_a_limit_range_gives_default_requests(cluster):
     cluster.create(node("gpu-1", [16], allocatable={"cpu": 4}))
     limits = [{"type": "Container", "default": {"cpu": "1"}}]
@@ -106,6 +122,16 @@ def test_each_replica_of_a_stateful_set_needs_a_volume_of_its_own(cluster):
     [result] = fit(cluster, workload("StatefulSet", "db", 1, spec=spec))
     assert sorted(places(result)) == [("gpu-1", 0), ("gpu-2", 0)]
     assert "didn't find available persistent volumes" in result["obstacle"]
+
+
+def test_a_claim_in_the_manifest_gets_the_default_storage_class(cluster):
+    zonal = storage.storage_class(
+        "zonal", allowedTopologies=[{"matchLabelExpressions": [{"key": HOST, "values": ["gpu-2"]}]}])
+    zonal["metadata"]["annotations"] = {"storageclass.kubernetes.io/is-default-class": "true"}
+    cluster.create(node("gpu-1", [16]), node("gpu-2", [16]), zonal)
+    web = pod("web", 1, volumes=[storage.claimed("data")])
+    assert "data" in fit(cluster, web)[0]["obstacle"]
+    assert places(fit(cluster, web, storage.claim("data", None))[0]) == [("gpu-2", 0)]
 
 
 def test_the_policy_is_the_running_schedulers_unless_one_is_named(cluster):

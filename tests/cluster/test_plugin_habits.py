@@ -83,6 +83,14 @@ def test_watch_shows_each_change(cluster, command, at_first, then):
         assert "\033" not in watch.log()
 
 
+def test_watch_waits_for_a_node_that_is_yet_to_come(cluster):
+    command = ["kubectl", "gpushare", "gpu-1", "-w", "-o", "json"]
+    with Process("watch", command, cluster.folder, environment(cluster)) as watch:
+        watch.wait_until(lambda: "warning: there is no node" in watch.log(), "a warning")
+        cluster.create(node("gpu-1", [16]))
+        watch.wait_until(lambda: '"capacityUnits": 16' in watch.log(), "the node to show")
+
+
 def test_completion(cluster):
     def offers(*words):
         return kubectl(cluster, "__complete", "gpushare", *words).stdout.split()[:-1]
