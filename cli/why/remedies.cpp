@@ -5,6 +5,7 @@
 
 #include "allocator/gpu_request.h"
 #include "cli/output/words.h"
+#include "scheduler/core/node_state.h"
 
 namespace gpushare::cli {
 namespace {
