@@ -24,10 +24,9 @@ kube::Interest cli_interest() {
 
 Source optional_source(kube::ListWatchOptions collection, std::string consequence,
                        std::function<void(json::View)> put) {
-  return {.collection = std::move(collection),
-          .clear = [] {},
-          .put = std::move(put),
-          .on_refusal = go_on_without(std::move(consequence))};
+  Source source{.collection = std::move(collection), .clear = [] {}, .put = std::move(put)};
+  source.on_refusal = go_on_without(std::move(consequence));
+  return source;
 }
 
 Source Snapshot::source(kube::Kind kind, const Scope& scope) {
