@@ -192,6 +192,7 @@ TEST(Eviction, IsTriedAgainAfterAFailure) {
 
 TEST(Eviction, ThatKeepsFailingIsTriedLessAndLessOften) {
   ClearedCard rig;
+  ASSERT_EQ(rig.run(1h), "");
   for (const Duration pause : {5s, 10s, 20s}) {
     rig.step(EvictAnswered{rig.last_eviction(), WriteOutcome::kRefused});
     EXPECT_EQ(rig.run(pause - 1s), "");
