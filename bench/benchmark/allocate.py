@@ -28,8 +28,15 @@ def burst(node: GpuNode, number: int) -> None:
 
 def row(call: str, log: str) -> list[str]:
     milliseconds = sorted(map(float, re.findall(rf" {call} took (\S+) ms", log)))
-    figures = (f"{percentile(milliseconds, percent):.1f} ms" for percent in PERCENTILES.values())
+    figures = (f"{percentile(milliseconds, percent):.2f} ms" for percent in PERCENTILES.values())
     return [call, str(len(milliseconds)), *figures]
+
+
+def seen_by_kubelet(node: GpuNode) -> str:
+    buckets = node.node.kubelet_metrics().samples("kubelet_device_plugin_alloc_duration_seconds_bucket")
+    within = {bucket.labels["le"]: int(bucket.value) for bucket in buckets}
+    return (f"By the kubelet's own histogram, {within['0.01']} of {within['+Inf']} calls of Allocate "
+            f"took up to 10 ms, and {within['0.05']} up to 50 ms.")
 
 
 def percentile(ascending: Sequence[float], percent: int) -> float:
@@ -51,6 +58,7 @@ def main() -> None:
         table = markdown(["", "calls", *PERCENTILES], [row(call, agent.log()) for call in CALLS])
         print(f"{bursts} bursts of {PODS_IN_A_BURST} pods, Kubernetes {node.plane.version}\n"
               f"{hardware()}, shared with the control plane, the kubelet and containerd\n\n{table}\n\n"
+              f"{seen_by_kubelet(node)}\n"
               f"The agent's peak memory: {peak_memory_mib(agent.pid):.1f} MiB. "
               f"Its CPU time: {cpu_seconds(agent.pid):.1f} s.")
 

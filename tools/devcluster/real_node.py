@@ -1,26 +1,30 @@
 """A real kubelet that runs real containers. It works only under tools/isolated."""
 
+import http.client
 import json
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from devcluster import kubeconfig, runtime
 from devcluster.api import ApiError, Json
 from devcluster.control_plane import ControlPlane
 from devcluster.errors import ClusterError
+from devcluster.metrics import Metrics
 from devcluster.objects import resource
 from devcluster.ports import LOOPBACK
 from devcluster.process import flags
 
 NODE = "node-1"
 
+_METRICS_PORT = 10255
 _CHECKPOINT = Path("/var/lib/kubelet/device-plugins/kubelet_internal_checkpoint")
 _SETTINGS: Json = {
     "apiVersion": "kubelet.config.k8s.io/v1beta1",
     "kind": "KubeletConfiguration",
     "address": LOOPBACK,
+    "readOnlyPort": _METRICS_PORT,
     "containerRuntimeEndpoint": f"unix://{runtime.SOCKET}",
     "volumePluginDir": "/var/lib/kubelet/volume-plugins",
     "cgroupDriver": "cgroupfs",
@@ -70,6 +74,11 @@ class RealNode:
         folder = Path(f"/var/log/pods/{meta['namespace']}_{meta['name']}_{meta['uid']}/{container}")
         records = "".join(log.read_text() for log in sorted(folder.glob("*.log"))).splitlines()
         return [record.partition(" F ")[2] for record in records]
+
+    def kubelet_metrics(self) -> Metrics:
+        with closing(http.client.HTTPConnection(LOOPBACK, _METRICS_PORT, timeout=60)) as connection:
+            connection.request("GET", "/metrics")
+            return Metrics(connection.getresponse().read().decode())
 
     def held_ids(self, pod: Json) -> set[str]:
         by_numa_node = (entry["DeviceIDs"] for entry in self.checkpoint(pod))
