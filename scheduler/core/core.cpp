@@ -43,20 +43,24 @@ void Core::update(const kube::Object& object) {
 
 void Core::update_pod(const kube::Ref<kube::Pod>& pod) {
   const bool ours = settings_.serves(*pod);
-  if (ours && pod->bound()) node_backoff_.observe(*pod, view_, step_.now.instant, step_.effects);
+  if (ours) node_backoff_.observe(*pod, view_, step_.now.instant, step_.effects);
   if (pod->over()) return remove(kube::Kind::kPod, pod->meta.uid);
   if (ours && !pod->bound()) return placer_.add_or_update(pod);
 
   view_.put(pod);
   if (ours && placer_.finish(pod->meta.uid) == pod->spec.node_name) {
+    if (!pod->status.started) node_backoff_.expect_word_on(pod->meta.uid);
     step_.effects.emplace_back(Scheduled{});
     step_.effects.emplace_back(scheduled_event(*view_.find_pod(pod->meta.uid)));
   }
 }
 
 void Core::remove(kube::Kind kind, const std::string& key) {
-  if (kind == kube::Kind::kPod) placer_.finish(key);
-  if (kind == kube::Kind::kNode) node_backoff_.forget(key);
+  if (kind == kube::Kind::kPod) {
+    placer_.finish(key);
+    node_backoff_.forget_pod(key);
+  }
+  if (kind == kube::Kind::kNode) node_backoff_.forget_node(key);
   view_.erase(kind, key);
 }
 

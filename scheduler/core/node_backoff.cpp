@@ -19,16 +19,13 @@ bool was_rejected(const kube::PodStatus& status) {
 
 void NodeBackoff::observe(const kube::Pod& pod, ClusterView& view, Instant now, Effects& effects) {
   // Only the kubelet's first word on a pod counts. After a reboot it rejects old pods on a healthy node.
-  const PodInfo* before = view.find_pod(pod.meta.uid);
-  if (before == nullptr || before->object->status.started ||
-      before->object->status.phase != kube::PodStatus::Phase::kPending) {
-    return;
-  }
+  const bool has_spoken = pod.status.started || pod.status.phase != kube::PodStatus::Phase::kPending;
+  if (!has_spoken || awaited_.erase(pod.meta.uid) == 0) return;
   const NodeState* node = view.find_node(pod.spec.node_name);
   if (node == nullptr || node->shunned()) return;
 
   if (!was_rejected(pod.status)) {
-    if (pod.status.started) rejections_in_a_row_.erase(node->name());
+    rejections_in_a_row_.erase(node->name());
     return;
   }
   const int rejections = ++rejections_in_a_row_[node->name()];
@@ -45,7 +42,7 @@ void NodeBackoff::observe(const kube::Pod& pod, ClusterView& view, Instant now, 
       controller_));
 }
 
-void NodeBackoff::forget(const std::string& node) {
+void NodeBackoff::forget_node(const std::string& node) {
   rejections_in_a_row_.erase(node);
   lifts_.cancel(node);
 }

@@ -2,6 +2,7 @@
 
 #include <string>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "scheduler/core/cluster_view.h"
 #include "scheduler/core/deadlines.h"
@@ -15,15 +16,18 @@ class NodeBackoff {
  public:
   explicit NodeBackoff(std::string controller) : controller_(std::move(controller)) {}
 
-  // A new version of one of our pods, before the view has it.
+  // Only pods that we have bound count. One that names its node itself may be at fault itself.
+  void expect_word_on(const std::string& uid) { awaited_.insert(uid); }
   void observe(const kube::Pod& pod, ClusterView& view, Instant now, Effects& effects);
-  void forget(const std::string& node);
+  void forget_pod(const std::string& uid) { awaited_.erase(uid); }
+  void forget_node(const std::string& node);
 
   void lift_due(ClusterView& view, Instant now);
   Instant next_wakeup() const { return lifts_.next(); }
 
  private:
   std::string controller_;
+  std::unordered_set<std::string> awaited_;
   std::unordered_map<std::string, int> rejections_in_a_row_;
   Deadlines lifts_;
 };

@@ -156,10 +156,21 @@ TEST(NodeBackoff, SendsReplacementsElsewhereAndTriesTheNodeAgainLater) {
   EXPECT_EQ(place_and_reject(rig, "6"), "bind 6 to good/0") << "one more failure is enough";
 }
 
+TEST(NodeBackoff, BlamesNoNodeForPodsThatWereForcedOntoIt) {
+  Rig rig({one_card("bad"), one_card("good")});
+  for (const std::string name : {"1", "2", "3", "4"}) {
+    rig.change(pod(name).on("bad"));
+    rig.change(pod(name).on("bad").phase("Failed").with_text("/status/reason", "OutOfcpu"));
+  }
+  EXPECT_EQ(place_and_reject(rig, "5"), "bind 5 to bad/0");
+}
+
 TEST(NodeBackoff, ForgivesANodeThatStartsAPod) {
   Rig rig({one_card("bad"), one_card("good")});
   place_and_reject(rig, "1");
   place_and_reject(rig, "2");
+  rig.change(pod("lucky"));
+  ASSERT_EQ(rig.run(), "bind lucky to bad");
   rig.change(pod("lucky").on("bad"));
   rig.change(pod("lucky").on("bad").phase("Running").with_text("/status/startTime", "2026-01-01T00:00:01Z"));
   place_and_reject(rig, "3");
