@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "agent/core/tenants.h"
+#include "allocator/annotations.h"
 #include "allocator/names.h"
 #include "common/text.h"
 
@@ -27,6 +28,25 @@ void add_under_free_index(std::vector<Card>& cards, Card card) {
   cards.push_back(std::move(card));
 }
 
+bool knows_card_by_index_alone(const kube::Pod& pod) {
+  const auto has_no_uuid = [](const CardId& card) { return card.uuid.empty(); };
+  return !pod.finished() && std::ranges::any_of(recorded_allocation(pod), has_no_uuid);
+}
+
+// Gives the cards that were published their old indexes, and the first claim to them.
+void keep_indexes(const std::vector<Card>& published, std::vector<Card>& cards) {
+  const auto keep_index = [&](Card& card) {
+    const auto before = std::ranges::find(published, card.uuid, &Card::uuid);
+    if (before != published.end()) card.index = before->index;
+    return before != published.end();
+  };
+  std::vector<Card> old_cards;
+  std::vector<Card> new_cards;
+  for (Card& card : cards) (keep_index(card) ? old_cards : new_cards).push_back(card);
+  cards = std::move(old_cards);
+  cards.insert(cards.end(), new_cards.begin(), new_cards.end());
+}
+
 }  // namespace
 
 Result<Reserve> parse_reserve(std::string_view text) {
@@ -44,22 +64,28 @@ std::vector<Card> published_cards(const kube::Node& node) {
 
 std::vector<Card> take_stock(const std::vector<Gpu>& gpus, const Reserve& reserve,
                              const std::vector<Card>& published, const std::vector<kube::Pod>& pods) {
-  std::vector<Card> cards;
+  // In the order of their claim to an index.
+  std::vector<Card> found;
   for (const bool healthy : {true, false}) {
     for (const Gpu& gpu : gpus) {
-      if (!gpu.mig && gpu.fault.empty() == healthy) add_under_free_index(cards, card_of(gpu, reserve));
+      if (!gpu.mig && gpu.fault.empty() == healthy) found.push_back(card_of(gpu, reserve));
     }
   }
 
   const Ledger before = book_pods(published, pods, [](const kube::Pod&) { return true; });
   for (std::size_t slot = 0; slot < published.size(); ++slot) {
     Card missing = published[slot];
-    if (before.booked(slot) > MiB(0) && std::ranges::find(cards, missing.uuid, &Card::uuid) == cards.end()) {
+    if (before.booked(slot) > MiB(0) && std::ranges::find(found, missing.uuid, &Card::uuid) == found.end()) {
       missing.healthy = missing.cordoned = false;
       missing.memory = std::min(missing.memory, kLargestCard);
-      add_under_free_index(cards, std::move(missing));
+      found.push_back(std::move(missing));
     }
   }
+  // Pods from before the agent would seem to move to another card if the driver's new numbers were taken.
+  if (std::ranges::any_of(pods, knows_card_by_index_alone)) keep_indexes(published, found);
+
+  std::vector<Card> cards;
+  for (Card& card : found) add_under_free_index(cards, std::move(card));
   std::ranges::sort(cards, {}, &Card::index);
   return cards;
 }

@@ -46,6 +46,15 @@ TEST(Stock, LeavesAnIndexToTheCardThatAnswers) {
               testing::ElementsAre("0 moved 1024", "1 lost 1024 bad"));
 }
 
+TEST(Stock, KeepsIndexesWhileAPodKnowsItsCardByNothingElse) {
+  const std::vector<Gpu> renumbered = {{.index = 0, .uuid = "GPU-1", .total = kGiB},
+                                       {.index = 1, .uuid = "new", .total = kGiB}};
+  const PodBuilder old = pod("old").share(1).on("node").annotation("ALIYUN_COM_GPU_MEM_IDX", "1");
+  EXPECT_THAT(stock_of(renumbered, "0", {*old.build()}), testing::ElementsAre("1 GPU-1 1024", "2 new 1024"));
+  EXPECT_THAT(stock_of(renumbered, "0", {*old.phase("Failed").build()}),
+              testing::ElementsAre("0 GPU-1 1024", "1 new 1024"));
+}
+
 TEST(Stock, TrustsOnlyAnInventoryForWhatWasPublished) {
   EXPECT_EQ(published_cards(*node().inventory({8}).build()), cards_of({8}));
   EXPECT_TRUE(published_cards(*node().cards(2, 8).build()).empty());
