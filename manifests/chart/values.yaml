@@ -89,6 +89,11 @@ agent:
   deviceFolder: /dev
   kubeletRoot: /var/lib/kubelet
 
+  # Only for nodes with the static CPU policy, which can cut an unprivileged agent off from the cards.
+  privileged: false
+  # Of a rollout. An agent that is not ready, as on a node with no driver, uses one of these up.
+  maxUnavailable: 10%
+
   logLevel: info
   logFormat: text
   extraArgs: []

@@ -9,7 +9,7 @@ metadata:
 spec:
   updateStrategy:
     # A second copy on a node would stand by, and never turn ready.
-    rollingUpdate: {maxSurge: 0, maxUnavailable: 10%}
+    rollingUpdate: {maxSurge: 0, maxUnavailable: {{ $agent.maxUnavailable }}}
   selector:
     matchLabels:
       {{- include "gpushare.agent.selector" . | nindent 6 }}
@@ -68,7 +68,11 @@ spec:
           resources:
             {{- toYaml $agent.resources | nindent 12 }}
           securityContext:
+            {{- if $agent.privileged }}
+            privileged: true
+            {{- else }}
             allowPrivilegeEscalation: false
+            {{- end }}
             readOnlyRootFilesystem: true
             capabilities:
               drop: [ALL]
