@@ -17,7 +17,6 @@ struct Requirement {
   // `value` is null where the key is missing. A malformed requirement admits nothing.
   bool admits(const std::string* value) const;
 
-  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 misreads the comparison with 0 that this implies.
   auto operator<=>(const Requirement&) const = default;
 };
 

@@ -43,7 +43,7 @@ def lint(tmp_path):
 
 FAULTS = [
     ("format", {"common/first.cpp": "int  x ;\n"}, "clang-format-violations"),
-    ("tidy", {"common/second.cpp": "int* nothing = 0;\n"}, "second.cpp:1:16: error: use nullptr"),
+    ("tidy", {"common/second.cpp": "typedef int Size;\n"}, "second.cpp:1:1: error: use 'using'"),
     ("tidy", {"common/second.cpp": NULL_DEREFERENCE}, "clang-analyzer-core.NullDereference"),
     ("tidy", {"common/first.cpp": '#include "First.h"\n', "common/First.h": "typedef int Count;\n"},
      "modernize-use-using"),
