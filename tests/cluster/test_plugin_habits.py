@@ -93,7 +93,9 @@ def test_watch_waits_for_a_node_that_is_yet_to_come(cluster):
 
 def test_completion(cluster):
     def offers(*words):
-        return kubectl(cluster, "__complete", "gpushare", *words).stdout.split()[:-1]
+        lines = kubectl(cluster, "__complete", "gpushare", *words).stdout.splitlines()[:-1]
+        # kubectl 1.30 adds an offer of its own, with a description after a tab.
+        return [line for line in lines if "\t" not in line]
 
     cluster.create(node("gpu-1", [16]), placed("runs", "gpu-1", 4), pod("waits", 99))
     assert offers("") == ["nodes", "pods", "why", "fit", "doctor"]

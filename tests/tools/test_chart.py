@@ -30,7 +30,8 @@ def chart_objects(plane, label="name=gpushare-scheduler"):
     kinds = ("deployments,daemonsets,services,serviceaccounts,clusterroles,clusterrolebindings,"
              "validatingadmissionpolicies,validatingadmissionpolicybindings")
     found = plane.kubectl("get", kinds, "-A", "-l", f"app.kubernetes.io/{label}", "-o", "json")
-    return {item["kind"]: item for item in json.loads(found)["items"]}
+    # kubectl 1.30 prints an empty list of policies as if it were an object.
+    return {item["kind"]: item for item in json.loads(found)["items"] if "name" in item["metadata"]}
 
 
 def assert_serves_the_shipped_names(plane, spec, *more_arguments, mounted_at="/etc/gpushare"):
