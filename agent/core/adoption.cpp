@@ -12,9 +12,7 @@ Allocation choose_card(const Ledger& ledger, const kube::Pod& pod, const GpuRequ
                        const Policy& policy) {
   if (const Allocation foreign = recorded_allocation(pod); foreign.size() == 1) {
     const std::optional<std::size_t> slot = ledger.slot_of(foreign.front());
-    if (slot && ledger.room(*slot) >= request.per_card) {
-      return {{ledger.cards()[*slot].index, ledger.cards()[*slot].uuid}};
-    }
+    if (slot && ledger.room(*slot) >= request.per_card) return {ledger.id_of(*slot)};
   }
   return policy.choose_cards(ledger, request);
 }

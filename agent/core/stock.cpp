@@ -35,16 +35,10 @@ bool knows_card_by_index_alone(const kube::Pod& pod) {
 
 // Gives the cards that were published their old indexes, and the first claim to them.
 void keep_indexes(const std::vector<Card>& published, std::vector<Card>& cards) {
-  const auto keep_index = [&](Card& card) {
-    const auto before = std::ranges::find(published, card.uuid, &Card::uuid);
-    if (before != published.end()) card.index = before->index;
-    return before != published.end();
-  };
-  std::vector<Card> old_cards;
-  std::vector<Card> new_cards;
-  for (Card& card : cards) (keep_index(card) ? old_cards : new_cards).push_back(card);
-  cards = std::move(old_cards);
-  cards.insert(cards.end(), new_cards.begin(), new_cards.end());
+  const auto before = [&](const Card& card) { return std::ranges::find(published, card.uuid, &Card::uuid); };
+  const auto first_new = std::stable_partition(
+      cards.begin(), cards.end(), [&](const Card& card) { return before(card) != published.end(); });
+  for (auto card = cards.begin(); card != first_new; ++card) card->index = before(*card)->index;
 }
 
 }  // namespace
