@@ -7,6 +7,7 @@
 #include "agent/app/options.h"
 #include "allocator/interest.h"
 #include "common/program/version.h"
+#include "kubeclient/transport/api_requests.h"
 
 namespace gpushare::agent {
 namespace {
@@ -28,15 +29,8 @@ std::string unfinished_on(std::string_view node) {
   return fmt::format("spec.nodeName={},status.phase!=Succeeded,status.phase!=Failed", node);
 }
 
-std::string pod_path(std::string_view ns, std::string_view name) {
-  return fmt::format("/api/v1/namespaces/{}/pods/{}", kube::url_escape(ns), kube::url_escape(name));
-}
-
-kube::Request status_patch(const std::string& object_path, std::string patch) {
-  return {.method = kube::Method::Patch,
-          .path = object_path + "/status",
-          .content_type = std::string(kube::kStrategicMergePatch),
-          .body = std::move(patch)};
+kube::Request status_patch(kube::Kind kind, std::string_view ns, std::string_view name, std::string patch) {
+  return kube::strategic_patch(kube::object_path(kind, ns, name) + "/status", std::move(patch));
 }
 
 }  // namespace
@@ -70,7 +64,7 @@ std::string Cluster::trouble() const {
 }
 
 Result<kube::Pod> Cluster::read_pod(const std::string& ns, const std::string& name, const GiveUp& give_up) {
-  const Result<std::string> body = call({.path = pod_path(ns, name)}, give_up);
+  const Result<std::string> body = call({.path = kube::object_path(kube::Kind::kPod, ns, name)}, give_up);
   if (!body) return body.error();
   json::Parser parser;
   const Result<json::View> pod = parser.parse(*body);
@@ -91,13 +85,14 @@ Result<std::vector<kube::Pod>> Cluster::read_pods(const GiveUp& give_up) {
 }
 
 Result<> Cluster::patch_status(const kube::Pod& pod, std::string patch, const GiveUp& give_up) {
-  const auto answer = call(status_patch(pod_path(pod.meta.ns, pod.meta.name), std::move(patch)), give_up);
+  const auto answer =
+      call(status_patch(kube::Kind::kPod, pod.meta.ns, pod.meta.name, std::move(patch)), give_up);
   return answer ? Result<>() : answer.error();
 }
 
 bool Cluster::patch_node_status(std::string patch) {
   if (patching_node_.exchange(true)) return false;
-  loop_.post([this, request = status_patch("/api/v1/nodes/" + node_name_, std::move(patch))] {
+  loop_.post([this, request = status_patch(kube::Kind::kNode, "", node_name_, std::move(patch))] {
     client_.send(request, [this](const kube::Response& response) {
       node_patch_failure_.set(response.ok() ? "" : response.message);
       patching_node_ = false;
@@ -108,12 +103,7 @@ bool Cluster::patch_node_status(std::string patch) {
 
 void Cluster::record(kube::Event event) {
   event.controller = kProgram;
-  const kube::Request request{
-      .method = kube::Method::Post,
-      .path = fmt::format("/apis/events.k8s.io/v1/namespaces/{}/events", kube::url_escape(event.ns())),
-      .body = kube::event_body(event, node_name_, wall_now()),
-      .priority = kube::Priority::Background};
-  loop_.post([this, request] {
+  loop_.post([this, request = kube::event_request(event, node_name_)] {
     if (client_.waiting(kube::Priority::Background) >= kMostEventsWaiting) return;
     client_.send(request, [](const kube::Response& response) {
       if (!response.ok()) spdlog::warn("cannot record an event: {}", response.message);

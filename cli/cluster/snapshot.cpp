@@ -2,6 +2,7 @@
 
 #include "allocator/interest.h"
 #include "cli/output/terminal.h"
+#include "kubeclient/transport/api_requests.h"
 
 namespace gpushare::cli {
 namespace {
@@ -32,8 +33,7 @@ Source optional_source(kube::ListWatchOptions collection, std::string consequenc
 Source Snapshot::source(kube::Kind kind, const Scope& scope) {
   const kube::KindInfo& info = kube::kind_info(kind);
   auto& objects = objects_[static_cast<std::size_t>(kind)];
-  const std::string ns = scope.ns.empty() ? "" : "/namespaces/" + kube::url_escape(scope.ns);
-  return {.collection = {.path = fmt::format("{}{}/{}", info.group_path, ns, info.plural),
+  return {.collection = {.path = kube::collection_path(kind, scope.ns),
                          .field_selector = scope.fields,
                          .label_selector = scope.labels},
           .clear = [&objects] { objects.clear(); },

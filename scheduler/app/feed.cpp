@@ -1,6 +1,7 @@
 #include "scheduler/app/feed.h"
 
 #include "allocator/interest.h"
+#include "kubeclient/transport/api_requests.h"
 
 namespace gpushare::scheduler {
 namespace {
@@ -20,7 +21,7 @@ Feed::Feed(kube::Kind kind, kube::Client& client, std::chrono::seconds watch_tim
       metrics_(metrics),
       deliver_(std::move(deliver)),
       list_watch_(client,
-                  {.path = fmt::format("{}/{}", info_.group_path, info_.plural),
+                  {.path = kube::collection_path(kind),
                    .field_selector = field_selector(kind),
                    .watch_timeout = watch_timeout},
                   *this) {}

@@ -5,7 +5,7 @@
 
 #include <array>
 
-#include "kubeclient/transport/url.h"
+#include "kubeclient/transport/api_requests.h"
 
 namespace gpushare::scheduler {
 namespace {
@@ -17,21 +17,6 @@ std::string host_name() {
   std::array<char, 256> name{};
   gethostname(name.data(), name.size() - 1);
   return name.data();
-}
-
-std::string path_of(const kube::Object& object) {
-  const kube::KindInfo& kind = kube::kind_info(kube::kind_of(object));
-  const kube::ObjectMeta& meta = kube::meta_of(object);
-  const std::string scope = meta.ns.empty() ? "" : "/namespaces/" + kube::url_escape(meta.ns);
-  return fmt::format("{}{}/{}/{}", kind.group_path, scope, kind.plural, kube::url_escape(meta.name));
-}
-
-kube::Request patch(std::string path, std::string body, kube::Priority priority = kube::Priority::Urgent) {
-  return {.method = kube::Method::Patch,
-          .path = std::move(path),
-          .content_type = std::string(kube::kStrategicMergePatch),
-          .body = std::move(body),
-          .priority = priority};
 }
 
 WriteOutcome outcome_of(const kube::Response& response) {
@@ -49,7 +34,7 @@ Writer::Writer(kube::Client& client, Metrics& metrics, Deliver deliver)
 void Writer::write(const Bind& bind) {
   send("bind a pod",
        {.method = kube::Method::Post,
-        .path = path_of(bind.pod) + "/binding",
+        .path = kube::object_path(bind.pod) + "/binding",
         .body = kube::binding_body(bind.pod->meta, bind.node, bind.annotations)},
        [this, uid = bind.pod->meta.uid, start = instant_now()](const kube::Response& response) {
          metrics_.time_bind(instant_now() - start);
@@ -61,9 +46,9 @@ void Writer::write(const Bind& bind) {
 void Writer::write(const SetCondition& update) {
   const auto& [condition, nominated_node] = update.status;
   send("update a pod's status",
-       patch(path_of(update.pod) + "/status",
-             kube::not_scheduled_patch(*update.pod, condition, nominated_node, wall_now()),
-             kube::Priority::Background),
+       kube::strategic_patch(kube::object_path(update.pod) + "/status",
+                             kube::not_scheduled_patch(*update.pod, condition, nominated_node, wall_now()),
+                             kube::Priority::Background),
        [this, uid = update.pod->meta.uid](const kube::Response& response) {
          deliver_(ConditionAnswered{uid, outcome_of(response)});
        });
@@ -72,8 +57,8 @@ void Writer::write(const SetCondition& update) {
 void Writer::write(const Evict& eviction) {
   const std::string& scheduler = eviction.preemptor->spec.scheduler_name;
   send("mark a pod as preempted",
-       patch(path_of(eviction.victim) + "/status",
-             kube::preempted_patch(*eviction.victim, scheduler, wall_now())),
+       kube::strategic_patch(kube::object_path(eviction.victim) + "/status",
+                             kube::preempted_patch(*eviction.victim, scheduler, wall_now())),
        [this, eviction](const kube::Response& response) {
          if (response.ok()) return delete_victim(eviction);
          // Here a conflict does not show that the victim is gone.
@@ -85,7 +70,7 @@ void Writer::write(const Evict& eviction) {
 void Writer::delete_victim(const Evict& eviction) {
   send("delete a preempted pod",
        {.method = kube::Method::Delete,
-        .path = path_of(eviction.victim),
+        .path = kube::object_path(eviction.victim),
         .body = kube::delete_options(eviction.victim->meta)},
        [this, eviction](const kube::Response& response) {
          if (response.ok()) metrics_.count_victim();
@@ -96,9 +81,10 @@ void Writer::delete_victim(const Evict& eviction) {
 void Writer::write(const ChooseVolume& choice) {
   const auto* claim = std::get_if<kube::Ref<kube::Claim>>(&choice.changed);
   send("choose a claim's volume",
-       patch(path_of(choice.changed),
-             claim != nullptr ? kube::selected_node_patch(**claim)
-                              : kube::claim_ref_patch(*std::get<kube::Ref<kube::Volume>>(choice.changed))),
+       kube::strategic_patch(kube::object_path(choice.changed),
+                             claim != nullptr
+                                 ? kube::selected_node_patch(**claim)
+                                 : kube::claim_ref_patch(*std::get<kube::Ref<kube::Volume>>(choice.changed))),
        [this, choice](const kube::Response& response) {
          deliver_(VolumeAnswered{choice, outcome_of(response)});
        });
@@ -114,11 +100,7 @@ void Writer::write(const RecordEvent& record) {
     metrics_.count_dropped_event();
     return;
   }
-  send("record an event",
-       {.method = kube::Method::Post,
-        .path = fmt::format("/apis/events.k8s.io/v1/namespaces/{}/events", kube::url_escape(event.ns())),
-        .body = kube::event_body(event, fmt::format("{}-{}", event.controller, host_name_), wall_now()),
-        .priority = kube::Priority::Background},
+  send("record an event", kube::event_request(event, fmt::format("{}-{}", event.controller, host_name_)),
        [](const kube::Response&) {});
 }
 

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "kubeclient/api/kinds.h"
+#include "kubeclient/api/writes.h"
+#include "kubeclient/transport/request.h"
+
+// The paths and requests that more than one program makes.
+namespace gpushare::kube {
+
+// With no namespace, that of the whole cluster.
+std::string collection_path(Kind kind, std::string_view ns = "");
+std::string object_path(Kind kind, std::string_view ns, std::string_view name);
+std::string object_path(const Object& object);
+
+Request strategic_patch(std::string path, std::string body, Priority priority = Priority::Urgent);
+
+// It waits behind urgent requests. `instance` tells copies of one controller apart.
+Request event_request(const Event& event, std::string_view instance);
+
+}  // namespace gpushare::kube
