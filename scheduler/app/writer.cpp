@@ -26,6 +26,11 @@ WriteOutcome outcome_of(const kube::Response& response) {
   return WriteOutcome::kUnknown;
 }
 
+// A lost answer names no cause, and is often just a refusal whose stream was reset before libcurl read it.
+spdlog::level::level_enum level_of(const kube::Response& failure) {
+  return failure.outcome == kube::Outcome::Unknown ? spdlog::level::warn : spdlog::level::err;
+}
+
 }  // namespace
 
 Writer::Writer(kube::Client& client, Metrics& metrics, Deliver deliver)
@@ -112,7 +117,7 @@ void Writer::send(std::string_view purpose, kube::Request request, kube::Client:
                  } else {
                    const bool news = outcome_of(response) != WriteOutcome::kOutdated &&
                                      logged_.emplace(purpose, response.code).second;
-                   spdlog::log(news ? spdlog::level::err : spdlog::level::debug, "cannot {}: {}", purpose,
+                   spdlog::log(news ? level_of(response) : spdlog::level::debug, "cannot {}: {}", purpose,
                                response.message);
                  }
                  on_response(std::move(response));
