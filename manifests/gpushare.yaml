@@ -24,6 +24,7 @@ spec:
     spec:
       serviceAccountName: gpushare-agent
       priorityClassName: system-node-critical
+      hostPID: true
       securityContext:
         # The kubelet's sockets are root's. It needs no capability.
         runAsUser: 0
@@ -33,6 +34,7 @@ spec:
       containers:
         - name: agent
           image: "gpushare-agent:dev"
+          imagePullPolicy: IfNotPresent
           args:
             - "--listen=:9411"
             - "--reserve=0"
@@ -133,14 +135,14 @@ spec:
       expression: variables.before.metadata.?annotations.orValue({})
     - name: ownAnnotations
       expression: >-
-        variables.isNode ? ['gpushare.dev/inventory', 'gpushare.dev/agent'] : [
+        variables.isNode ? ['gpushare.dev/inventory', 'gpushare.dev/agent', 'gpushare.dev/usage'] : [
         'gpushare.dev/allocation', 'scheduler.framework.gpushare.allocation',
         'ALIYUN_COM_GPU_MEM_IDX', 'ALIYUN_COM_GPU_MEM_POD', 'ALIYUN_COM_GPU_MEM_DEV',
         'ALIYUN_COM_GPU_MEM_ASSIGNED', 'ALIYUN_COM_GPU_MEM_ASSUME_TIME']
     - name: ownStatus
       expression: "variables.isNode ? ['capacity', 'allocatable'] : []"
     - name: ownResources
-      expression: "['aliyun.com/gpu-count']"
+      expression: "['aliyun.com/gpu-count', 'gpushare.dev/memory']"
   validations:
     - message: gpushare-agent may change only its own node and that node's pods
       reason: Forbidden
@@ -151,7 +153,7 @@ spec:
       expression: >-
         variables.after.metadata.all(key, key in ['annotations', 'managedFields'] || key in variables.before.metadata && variables.after.metadata[key] == variables.before.metadata[key]) && variables.before.metadata.all(key, key in ['annotations', 'managedFields'] || key in variables.after.metadata) &&
         variables.annotations.all(key, key in variables.ownAnnotations || key in variables.oldAnnotations && variables.annotations[key] == variables.oldAnnotations[key]) && variables.oldAnnotations.all(key, key in variables.ownAnnotations || key in variables.annotations)
-    - message: gpushare-agent may change no status but its node's count of cards
+    - message: gpushare-agent may change no status but its node's count of cards and their memory
       reason: Forbidden
       expression: >-
         variables.after.status.all(key, key in variables.ownStatus || key in variables.before.status && variables.after.status[key] == variables.before.status[key]) && variables.before.status.all(key, key in variables.ownStatus || key in variables.after.status) &&
@@ -164,7 +166,6 @@ kind: ValidatingAdmissionPolicyBinding
 metadata:
   name: gpushare-agent
   labels:
-    app.kubernetes.io/name: gpushare-agent
     app.kubernetes.io/part-of: gpushare
 spec:
   policyName: gpushare-agent
@@ -187,8 +188,9 @@ rules:
   - apiGroups: [""]
     resources: [pods]
     verbs: [get, list, watch]
-  # To publish the cards, and to record the card of a pod that came with none. Unlike the objects
-  # themselves, these cannot change a spec. The admission policy narrows them further.
+  # To publish the cards and their use, to record the card of a pod that came with none, and to mark a
+  # pod for eviction. Unlike the objects themselves, these cannot change a spec. The admission policy
+  # narrows them further.
   - apiGroups: [""]
     resources: [nodes/status, pods/status]
     verbs: [patch]
@@ -257,6 +259,10 @@ rules:
   - apiGroups: [""]
     resources: [persistentvolumeclaims, persistentvolumes]
     verbs: [patch]
+  # To place pods by tiers of nodes, as soon as the CRD is there.
+  - apiGroups: [scheduling.alibabacloud.com]
+    resources: [resourcepolicies]
+    verbs: [list, watch]
   # To choose the least harmful victims.
   - apiGroups: [policy]
     resources: [poddisruptionbudgets]
@@ -269,7 +275,8 @@ rules:
   - apiGroups: [""]
     resources: [pods/binding]
     verbs: [create]
-  # To say why a pod waits, or is preempted.
+  # To say why a pod waits or is preempted, and to write a ResourcePolicy's labels and deletion cost.
+  # Unlike the pod itself, this cannot change a spec.
   - apiGroups: [""]
     resources: [pods/status]
     verbs: [patch]
@@ -290,9 +297,7 @@ roleRef:
   kind: ClusterRole
   name: gpushare-scheduler
 subjects:
-  - kind: ServiceAccount
-    namespace: gpushare-system
-    name: gpushare-scheduler
+  - {kind: ServiceAccount, namespace: "gpushare-system", name: gpushare-scheduler}
 ---
 # Source: gpushare/templates/scheduler-deployment.yaml
 apiVersion: apps/v1
@@ -325,11 +330,11 @@ spec:
         runAsNonRoot: true
         runAsUser: 65532
         runAsGroup: 65532
-        seccompProfile:
-          type: RuntimeDefault
+        seccompProfile: {type: RuntimeDefault}
       containers:
         - name: scheduler
           image: "gpushare-scheduler:dev"
+          imagePullPolicy: IfNotPresent
           args:
             - "--listen=:9410"
             - "--scheduler-name=gpushare-scheduler"
@@ -337,6 +342,7 @@ spec:
             - "--scheduler-name=ack-co-scheduler"
             - "--policy=binpack"
             - "--preemption=on"
+            - "--page=loopback"
             - "--log-level=info"
             - "--log-format=text"
           ports:
@@ -358,8 +364,7 @@ spec:
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
-            capabilities:
-              drop: [ALL]
+            capabilities: {drop: [ALL]}
           # A fatal error is one line on stderr; this shows it in `kubectl describe`.
           terminationMessagePolicy: FallbackToLogsOnError
       nodeSelector:

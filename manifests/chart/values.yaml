@@ -1,3 +1,4 @@
+imagePullPolicy: IfNotPresent
 imagePullSecrets: []
 
 scheduler:
@@ -18,6 +19,9 @@ scheduler:
     enabled: true
     # Pods of these namespaces are never preempted.
     protectedNamespaces: []
+
+  # Who may see the page, which names pods of every namespace: loopback (a port-forward), anywhere or off.
+  page: loopback
 
   logLevel: info
   logFormat: text
@@ -91,6 +95,8 @@ agent:
 
   # Only for nodes with the static CPU policy, which can cut an unprivileged agent off from the cards.
   privileged: false
+  # The driver names processes by the host's PIDs. Without these, no use is attributed to a pod.
+  hostPID: true
   # Of a rollout. An agent that is not ready, as on a node with no driver, uses one of these up.
   maxUnavailable: 10%
 
@@ -110,3 +116,25 @@ agent:
     - {key: sku, value: gpu, effect: NoSchedule}
     - {key: kubernetes.azure.com/scalesetpriority, value: spot, effect: NoSchedule}
     - {key: CriticalAddonsOnly, operator: Exists}
+
+wholeCards:
+  # The agent also serves nvidia.com/gpu, in place of NVIDIA's device plugin. The scheduler then keeps
+  # a small hold pod on each shared card, so that other schedulers see the card as taken.
+  enabled: false
+
+standIns:
+  # For pods that wait for a card, the scheduler keeps pending pods that a cluster autoscaler acts on.
+  enabled: false
+  # Each can cost a node.
+  most: 16
+
+eviction:
+  # Evicts a pod that stays over its share for the grace time, and a pod whose card has died.
+  enabled: false
+  graceSeconds: 60
+
+isolation:
+  # Holds programs to their share, on nodes labelled ack.node.gpu.schedule=cgpu.
+  enabled: false
+  # Where the agent puts the library that it mounts into containers. It stays after an uninstall.
+  hostFolder: /var/lib/gpushare

@@ -24,6 +24,10 @@ rules:
   - apiGroups: [""]
     resources: [persistentvolumeclaims, persistentvolumes]
     verbs: [patch]
+  # To place pods by tiers of nodes, as soon as the CRD is there.
+  - apiGroups: [scheduling.alibabacloud.com]
+    resources: [resourcepolicies]
+    verbs: [list, watch]
   # To choose the least harmful victims.
   - apiGroups: [policy]
     resources: [poddisruptionbudgets]
@@ -36,7 +40,8 @@ rules:
   - apiGroups: [""]
     resources: [pods/binding]
     verbs: [create]
-  # To say why a pod waits, or is preempted.
+  # To say why a pod waits or is preempted, and to write a ResourcePolicy's labels and deletion cost.
+  # Unlike the pod itself, this cannot change a spec.
   - apiGroups: [""]
     resources: [pods/status]
     verbs: [patch]
@@ -57,6 +62,4 @@ roleRef:
   kind: ClusterRole
   name: gpushare-scheduler
 subjects:
-  - apiGroup: rbac.authorization.k8s.io
-    kind: User
-    name: "gpushare-scheduler"
+  - {apiGroup: rbac.authorization.k8s.io, kind: User, name: "gpushare-scheduler"}

@@ -1,4 +1,5 @@
 {{- $agent := .Values.agent }}
+{{- $isolation := .Values.isolation }}
 {{- if $agent.enabled }}
 {{- $mountsDevices := not (has $agent.deviceFolder (list "/dev" "none")) }}
 apiVersion: apps/v1
@@ -20,6 +21,7 @@ spec:
     spec:
       serviceAccountName: gpushare-agent
       priorityClassName: system-node-critical
+      hostPID: {{ $agent.hostPID }}
       {{- with $agent.runtimeClassName }}
       runtimeClassName: {{ quote . }}
       {{- end }}
@@ -36,6 +38,7 @@ spec:
       containers:
         - name: agent
           image: {{ required "agent.image must name an image" $agent.image | quote }}
+          imagePullPolicy: {{ .Values.imagePullPolicy }}
           args:
             - "--listen=:9411"
             - {{ printf "--reserve=%v" $agent.reserve | quote }}
@@ -43,6 +46,16 @@ spec:
             - {{ printf "--cdi-kind=%v" $agent.cdiKind | quote }}
             - {{ printf "--device-folder=%v" $agent.deviceFolder | quote }}
             - {{ printf "--policy=%v" .Values.scheduler.policy | quote }}
+            {{- if .Values.wholeCards.enabled }}
+            - "--whole-cards"
+            {{- end }}
+            {{- if .Values.eviction.enabled }}
+            - "--evict-over-share={{ int .Values.eviction.graceSeconds }}"
+            - "--evict-from-lost-cards"
+            {{- end }}
+            {{- if $isolation.enabled }}
+            - {{ printf "--isolation-folder=%v" $isolation.hostFolder | quote }}
+            {{- end }}
             - {{ printf "--log-level=%v" $agent.logLevel | quote }}
             - {{ printf "--log-format=%v" $agent.logFormat | quote }}
             {{- range $agent.extraArgs }}
@@ -86,6 +99,9 @@ spec:
             {{- if eq $agent.deviceMode "volume-mounts" }}
             - {name: all-cards, mountPath: /var/run/nvidia-container-devices/all, readOnly: true}
             {{- end }}
+            {{- if $isolation.enabled }}
+            - {name: isolation, mountPath: {{ quote $isolation.hostFolder }}}
+            {{- end }}
       volumes:
         - name: device-plugins
           hostPath: {path: /var/lib/kubelet/device-plugins, type: Directory}
@@ -98,6 +114,10 @@ spec:
         {{- if eq $agent.deviceMode "volume-mounts" }}
         - name: all-cards
           hostPath: {path: /dev/null}
+        {{- end }}
+        {{- if $isolation.enabled }}
+        - name: isolation
+          hostPath: {path: {{ quote $isolation.hostFolder }}, type: DirectoryOrCreate}
         {{- end }}
       nodeSelector:
         kubernetes.io/os: linux

@@ -14,7 +14,7 @@ spec:
         resources: [nodes/status, pods/status]
   matchConditions:
     - name: by-the-agent
-      expression: request.userInfo.username == 'system:serviceaccount:{{ .Release.Namespace }}:gpushare-agent'
+      expression: request.userInfo.username == '{{ include "gpushare.agent.user" . }}'
   variables:
     - {name: after, expression: dyn(object)}
     - {name: before, expression: dyn(oldObject)}
@@ -27,14 +27,17 @@ spec:
       expression: variables.before.metadata.?annotations.orValue({})
     - name: ownAnnotations
       expression: >-
-        variables.isNode ? ['gpushare.dev/inventory', 'gpushare.dev/agent'] : [
+        variables.isNode ? ['gpushare.dev/inventory', 'gpushare.dev/agent', 'gpushare.dev/usage'] : [
+        {{- if .Values.eviction.enabled }}
+        'gpushare.dev/evict',
+        {{- end }}
         'gpushare.dev/allocation', 'scheduler.framework.gpushare.allocation',
         'ALIYUN_COM_GPU_MEM_IDX', 'ALIYUN_COM_GPU_MEM_POD', 'ALIYUN_COM_GPU_MEM_DEV',
         'ALIYUN_COM_GPU_MEM_ASSIGNED', 'ALIYUN_COM_GPU_MEM_ASSUME_TIME']
     - name: ownStatus
       expression: "variables.isNode ? ['capacity', 'allocatable'] : []"
     - name: ownResources
-      expression: "['aliyun.com/gpu-count']"
+      expression: "['aliyun.com/gpu-count', 'gpushare.dev/memory']"
   validations:
     - message: gpushare-agent may change only its own node and that node's pods
       reason: Forbidden
@@ -43,20 +46,14 @@ spec:
     - message: gpushare-agent may change no metadata but its own annotations
       reason: Forbidden
       expression: >-
-        {{ include "gpushare.agreeExcept" (list "variables.after.metadata" "variables.before.metadata" "['annotations', 'managedFields']") }} &&
-        {{ include "gpushare.agreeExcept" (list "variables.annotations" "variables.oldAnnotations" "variables.ownAnnotations") }}
-    - message: gpushare-agent may change no status but its node's count of cards
+        {{ include "gpushare.cel.agreeExcept" (list "variables.after.metadata" "variables.before.metadata" "['annotations', 'managedFields']") }} &&
+        {{ include "gpushare.cel.agreeExcept" (list "variables.annotations" "variables.oldAnnotations" "variables.ownAnnotations") }}
+    - message: gpushare-agent may change no status but its node's count of cards and their memory
       reason: Forbidden
       expression: >-
-        {{ include "gpushare.agreeExcept" (list "variables.after.status" "variables.before.status" "variables.ownStatus") }} &&
+        {{ include "gpushare.cel.agreeExcept" (list "variables.after.status" "variables.before.status" "variables.ownStatus") }} &&
         variables.ownStatus.all(list,
-        {{ include "gpushare.agreeExcept" (list "variables.after.status[list]" "variables.before.status[list]" "variables.ownResources") }})
+        {{ include "gpushare.cel.agreeExcept" (list "variables.after.status[list]" "variables.before.status[list]" "variables.ownResources") }})
 ---
-apiVersion: admissionregistration.k8s.io/v1
-kind: ValidatingAdmissionPolicyBinding
-metadata:
-  {{- include "gpushare.agent.metadata" . | nindent 2 }}
-spec:
-  policyName: gpushare-agent
-  validationActions: [Deny]
+{{ include "gpushare.policyBinding" (list "gpushare-agent" "Deny") }}
 {{- end }}

@@ -18,8 +18,9 @@ rules:
   - apiGroups: [""]
     resources: [pods]
     verbs: [get, list, watch]
-  # To publish the cards, and to record the card of a pod that came with none. Unlike the objects
-  # themselves, these cannot change a spec. The admission policy narrows them further.
+  # To publish the cards and their use, to record the card of a pod that came with none, and to mark a
+  # pod for eviction. Unlike the objects themselves, these cannot change a spec. The admission policy
+  # narrows them further.
   - apiGroups: [""]
     resources: [nodes/status, pods/status]
     verbs: [patch]

@@ -18,6 +18,10 @@ rules:
   - apiGroups: [""]
     resources: [persistentvolumeclaims, persistentvolumes]
     verbs: [patch]
+  # To place pods by tiers of nodes, as soon as the CRD is there.
+  - apiGroups: [scheduling.alibabacloud.com]
+    resources: [resourcepolicies]
+    verbs: [list, watch]
   # To choose the least harmful victims.
   - apiGroups: [policy]
     resources: [poddisruptionbudgets]
@@ -28,11 +32,18 @@ rules:
     resources: [pods]
     verbs: [delete]
   {{- end }}
+  {{- if .Values.eviction.enabled }}
+  # To evict the pods that an agent has marked.
+  - apiGroups: [""]
+    resources: [pods/eviction]
+    verbs: [create]
+  {{- end }}
   # To place a pod. The Binding carries the card, so no right to edit pods is needed.
   - apiGroups: [""]
     resources: [pods/binding]
     verbs: [create]
-  # To say why a pod waits, or is preempted.
+  # To say why a pod waits or is preempted, and to write a ResourcePolicy's labels and deletion cost.
+  # Unlike the pod itself, this cannot change a spec.
   - apiGroups: [""]
     resources: [pods/status]
     verbs: [patch]

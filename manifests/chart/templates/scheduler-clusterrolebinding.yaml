@@ -7,12 +7,4 @@ roleRef:
   kind: ClusterRole
   name: gpushare-scheduler
 subjects:
-  {{- with .Values.scheduler.externalUser }}
-  - apiGroup: rbac.authorization.k8s.io
-    kind: User
-    name: {{ quote . }}
-  {{- else }}
-  - kind: ServiceAccount
-    namespace: {{ .Release.Namespace }}
-    name: gpushare-scheduler
-  {{- end }}
+  - {{ include "gpushare.scheduler.subject" . }}

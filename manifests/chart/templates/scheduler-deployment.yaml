@@ -27,14 +27,11 @@ spec:
         {{- toYaml . | nindent 8 }}
       {{- end }}
       securityContext:
-        runAsNonRoot: true
-        runAsUser: 65532
-        runAsGroup: 65532
-        seccompProfile:
-          type: RuntimeDefault
+        {{- include "gpushare.restricted.pod" . | nindent 8 }}
       containers:
         - name: scheduler
           image: {{ required "scheduler.image must name an image" $scheduler.image | quote }}
+          imagePullPolicy: {{ .Values.imagePullPolicy }}
           args:
             - "--listen=:9410"
             {{- range $scheduler.names }}
@@ -45,6 +42,17 @@ spec:
             {{- range $scheduler.preemption.protectedNamespaces }}
             - {{ printf "--protect-namespace=%v" . | quote }}
             {{- end }}
+            {{- if .Values.wholeCards.enabled }}
+            - "--hold-template={{ .Release.Namespace }}/gpushare-hold"
+            {{- end }}
+            {{- if .Values.standIns.enabled }}
+            - "--stand-in-template={{ .Release.Namespace }}/gpushare-stand-in"
+            - "--most-stand-ins={{ int .Values.standIns.most }}"
+            {{- end }}
+            {{- if .Values.eviction.enabled }}
+            - "--evict-marked"
+            {{- end }}
+            - {{ printf "--page=%v" $scheduler.page | quote }}
             - {{ printf "--log-level=%v" $scheduler.logLevel | quote }}
             - {{ printf "--log-format=%v" $scheduler.logFormat | quote }}
             {{- range $scheduler.extraArgs }}
@@ -63,10 +71,7 @@ spec:
           resources:
             {{- toYaml $scheduler.resources | nindent 12 }}
           securityContext:
-            allowPrivilegeEscalation: false
-            readOnlyRootFilesystem: true
-            capabilities:
-              drop: [ALL]
+            {{- include "gpushare.restricted.container" . | nindent 12 }}
           # A fatal error is one line on stderr; this shows it in `kubectl describe`.
           terminationMessagePolicy: FallbackToLogsOnError
       nodeSelector:

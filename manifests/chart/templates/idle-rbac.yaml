@@ -1,0 +1,28 @@
+{{- if include "gpushare.idle.roles" . | fromJsonArray }}
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  namespace: {{ .Release.Namespace }}
+  {{- include "gpushare.scheduler.metadata" . | nindent 2 }}
+rules:
+  # To know what a hold or a stand-in looks like.
+  - apiGroups: [""]
+    resources: [podtemplates]
+    verbs: [get, list, watch]
+  # To keep them. The admission policy allows no other pods.
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [create, delete]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  namespace: {{ .Release.Namespace }}
+  {{- include "gpushare.scheduler.metadata" . | nindent 2 }}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: gpushare-scheduler
+subjects:
+  - {{ include "gpushare.scheduler.subject" . }}
+{{- end }}
