@@ -28,10 +28,7 @@ spec:
     - name: ownAnnotations
       expression: >-
         variables.isNode ? ['gpushare.dev/inventory', 'gpushare.dev/agent', 'gpushare.dev/usage'] : [
-        {{- if .Values.eviction.enabled }}
-        'gpushare.dev/evict',
-        {{- end }}
-        'gpushare.dev/allocation', 'scheduler.framework.gpushare.allocation',
+        'gpushare.dev/allocation', 'gpushare.dev/evict', 'scheduler.framework.gpushare.allocation',
         'ALIYUN_COM_GPU_MEM_IDX', 'ALIYUN_COM_GPU_MEM_POD', 'ALIYUN_COM_GPU_MEM_DEV',
         'ALIYUN_COM_GPU_MEM_ASSIGNED', 'ALIYUN_COM_GPU_MEM_ASSUME_TIME']
     - name: ownStatus
