@@ -17,7 +17,9 @@ inline constexpr std::string_view kOwnPrefix = "gpushare.dev/";
 inline constexpr std::string_view kInventory = "gpushare.dev/inventory";
 inline constexpr std::string_view kCordonedCards = "gpushare.dev/cordoned-cards";
 inline constexpr std::string_view kAgentReport = "gpushare.dev/agent";
+inline constexpr std::string_view kUsage = "gpushare.dev/usage";
 inline constexpr std::string_view kAllocation = "gpushare.dev/allocation";
+inline constexpr std::string_view kEvict = "gpushare.dev/evict";
 
 // The pod annotations of Aliyun's open-source stack, and of its managed service, ACK.
 inline constexpr std::string_view kAliyunPrefix = "ALIYUN_COM_GPU_MEM_";

@@ -17,6 +17,7 @@ struct Interest {
   std::vector<std::string_view> annotation_prefixes;
   std::vector<std::string_view> variables;
   bool running_containers = false;
+  bool container_ids = false;
   bool workloads = false;
   // For a template or a manifest: do what the API server does to a new pod, as far as the pod alone tells.
   bool defaults = false;

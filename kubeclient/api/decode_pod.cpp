@@ -117,6 +117,19 @@ std::vector<std::string> decode_running(json::View status) {
   return names;
 }
 
+// The status has an ID as "containerd://ID".
+StringMap decode_container_names(json::View status) {
+  StringMap names;
+  for (const std::string_view list :
+       {"initContainerStatuses", "containerStatuses", "ephemeralContainerStatuses"}) {
+    for (const json::View container : status[list].items()) {
+      const std::string_view id = container["containerID"].text();
+      if (!id.empty()) names.set(id.substr(id.rfind('/') + 1), container["name"].text());
+    }
+  }
+  return names;
+}
+
 // A Deployment names each of its ReplicaSets after itself and the hash of the template.
 std::string decode_workload(json::View controller, const ObjectMeta& pod) {
   if (!controller) return "";
@@ -133,6 +146,7 @@ Pod decode_pod(json::View pod, const Interest& interest) {
   Pod decoded{.meta = decode_meta(pod["metadata"], interest), .status = decode_pod_status(pod["status"])};
   decoded.spec = decode_pod_spec(pod["spec"], pod["status"], decoded.meta, interest);
   if (interest.running_containers) decoded.status.running = decode_running(pod["status"]);
+  if (interest.container_ids) decoded.status.container_names = decode_container_names(pod["status"]);
   decoded.spec.mirror = static_cast<bool>(pod["metadata"]["annotations"]["kubernetes.io/config.mirror"]);
   if (interest.workloads) decoded.workload = decode_workload(controller_of(pod["metadata"]), decoded.meta);
   if (interest.defaults) apply_defaults(pod["spec"], decoded);

@@ -98,6 +98,7 @@ struct PodStatus {
   std::string nominated_node;
   bool resize_infeasible = false;
   std::vector<std::string> running;  // Containers, by name. Only with Interest::running_containers.
+  StringMap container_names;  // By the runtime's ID of the container. Only with Interest::container_ids.
 };
 
 struct Pod {

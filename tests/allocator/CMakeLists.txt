@@ -1,4 +1,5 @@
 gpushare_test(allocator_test
   SOURCES annotations_test.cpp demand_test.cpp gpu_request_test.cpp inventory_test.cpp
           inventory_writing_test.cpp ledger_test.cpp policies/policy_test.cpp
+          eviction_mark_test.cpp usage_report_test.cpp
   LIBRARIES test_support)
