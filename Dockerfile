@@ -1,5 +1,6 @@
-# BASE is Debian 12 or Ubuntu 24.04, from any registry.
+# The programs are built on BASE: Debian 12 or Ubuntu 24.04, from any registry.
 ARG BASE=docker.io/library/debian:12-slim
+ARG VERSION=0.1.0
 
 FROM ${BASE} AS build
 WORKDIR /src
@@ -7,36 +8,35 @@ WORKDIR /src
 COPY tools/setup tools/common.sh tools/
 RUN tools/setup build
 COPY . .
-RUN cmake -S . -B build -G Ninja -DGPUSHARE_TESTS=OFF -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 \
- && cmake --build build --parallel "$(nproc)" --target gpushare-scheduler gpushare-agent
-# Each program, and the packages that hold its libraries; their names differ from one base to the next.
-RUN for program in gpushare-scheduler gpushare-agent; do \
-      install -D --strip "build/bin/$program" "/out/$program" \
-   && objdump -p "/out/$program" | awk '$1 == "NEEDED" { print "*/" $2 }' \
-    | xargs dpkg-query --search | cut -d: -f1 | sort -u >"/out/$program.packages" || exit; \
+ARG VERSION
+RUN cmake -S . -B build -G Ninja -DGPUSHARE_VERSION="$VERSION" -DGPUSHARE_TESTS=OFF \
+      -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 \
+ && cmake --build build --parallel "$(nproc)" --target image_contents
+RUN for part in scheduler agent; do \
+      DESTDIR="/roots/$part" cmake --install build --component "$part" --strip \
+   && tools/check-hardening "/roots/$part/usr/local/bin/gpushare-$part" \
+   && tools/image-root "/roots/$part" || exit; \
     done
 
-FROM ${BASE} AS agent
-COPY --from=build /out/gpushare-agent.packages /tmp/packages
-RUN apt-get update -qq \
- && DEBIAN_FRONTEND=noninteractive xargs -a /tmp/packages apt-get install -qq --no-install-recommends \
- && rm -rf /tmp/packages /var/lib/apt/lists/* /var/cache/apt/*
+# An image holds its program and that program's libraries: no shell and no package manager.
+FROM scratch AS empty
+ARG VERSION
+LABEL org.opencontainers.image.version="$VERSION" org.opencontainers.image.licenses="Apache-2.0"
+ENV PATH=/usr/local/bin:/usr/bin
+
 # It runs as root, who owns the kubelet's sockets. NVML comes from the node, by NVIDIA's runtime.
-COPY --from=build /out/gpushare-agent /usr/local/bin/
-RUN gpushare-agent --version
+FROM empty AS agent
+COPY --from=build /roots/agent /
+# A missing library fails the build, not the pod.
+RUN ["gpushare-agent", "--version"]
 EXPOSE 9411
 ENTRYPOINT ["/usr/local/bin/gpushare-agent"]
 
 # The last stage is what a build with no --target yields.
-FROM ${BASE} AS scheduler
-COPY --from=build /out/gpushare-scheduler.packages /tmp/packages
-RUN apt-get update -qq \
- && DEBIAN_FRONTEND=noninteractive xargs -a /tmp/packages apt-get install -qq --no-install-recommends ca-certificates \
- && rm -rf /tmp/packages /var/lib/apt/lists/* /var/cache/apt/*
-COPY --from=build /out/gpushare-scheduler /usr/local/bin/
+FROM empty AS scheduler
+COPY --from=build /roots/scheduler /
 # A number, because the kubelet cannot check runAsNonRoot against a name.
 USER 65532:65532
-# A missing library fails the build, not the pod.
-RUN gpushare-scheduler --version
+RUN ["gpushare-scheduler", "--version"]
 EXPOSE 9410
 ENTRYPOINT ["/usr/local/bin/gpushare-scheduler"]

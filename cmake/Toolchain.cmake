@@ -12,6 +12,13 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 set(CMAKE_CXX_FLAGS_DEBUG "-g1 -D_GLIBCXX_ASSERTIONS")
 
+# Hardening. Ubuntu's compiler defines _FORTIFY_SOURCE itself, and a target's own options can undo these.
+string(APPEND CMAKE_CXX_FLAGS_RELEASE " -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=3 -fstack-protector-strong")
+if(LINUX)
+  string(APPEND CMAKE_CXX_FLAGS_RELEASE " -fstack-clash-protection -fPIE")
+  set(CMAKE_EXE_LINKER_FLAGS_RELEASE "-pie -Wl,-z,relro,-z,now,-z,noexecstack,--as-needed")
+endif()
+
 add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wno-sign-conversion -Wnon-virtual-dtor)
 # Designated initialisers name only the fields that matter.
 add_compile_options(-Wno-missing-field-initializers)
