@@ -52,7 +52,7 @@ void Call::deliver_news() {
 
 void Call::end(Response response) {
   if (response.code == 401) channel_.authenticator().rejected(session_->credentials);
-  if (!response.ok()) channel_.report_failure(request_.method, response.code);
+  if (is_failure(request_, response)) channel_.report_failure(request_.method, response.code);
   leave_session();
   std::exchange(handlers_.on_end, nullptr)(std::move(response));
 }

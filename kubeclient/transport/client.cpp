@@ -40,32 +40,34 @@ void Client::send(Request request, Callback on_response) {
 }
 
 std::size_t Client::waiting(Priority priority) const {
-  return (priority == Priority::Urgent ? urgent_ : background_).size();
+  return queues_.at(static_cast<std::size_t>(priority)).size();
 }
 
 std::size_t Client::in_flight() const { return flights_.size(); }
 
 std::deque<Client::Job>& Client::queue_of(Priority priority) {
-  return priority == Priority::Urgent ? urgent_ : background_;
+  return queues_.at(static_cast<std::size_t>(priority));
 }
 
 void Client::launch_waiting() {
   while (!pause_.pending() && flights_.size() < options_.max_in_flight) {
-    if (!urgent_.empty()) {
-      launch_first_of(urgent_);
-    } else if (!background_.empty() && background_in_flight_ < room_for_background()) {
+    if (waiting(Priority::Urgent) > 0) {
+      launch_first_of(queue_of(Priority::Urgent));
+    } else if (waiting(Priority::Normal) > 0) {
+      launch_first_of(queue_of(Priority::Normal));
+    } else if (waiting(Priority::Background) > 0 && background_in_flight_ < room_for_background()) {
       ++background_in_flight_;
-      launch_first_of(background_);
+      launch_first_of(queue_of(Priority::Background));
     } else {
       return;
     }
   }
 }
 
-// Background calls only trickle while urgent ones need the server, and leave room for those when they hang.
+// Background calls only trickle while others need the server, and leave room for those when they hang.
 std::size_t Client::room_for_background() const {
-  const bool urgent_in_flight = flights_.size() > background_in_flight_;
-  return urgent_in_flight ? 1 : std::max<std::size_t>(1, options_.max_in_flight / 2);
+  const bool others_in_flight = flights_.size() > background_in_flight_;
+  return others_in_flight ? 1 : std::max<std::size_t>(1, options_.max_in_flight / 2);
 }
 
 void Client::launch_first_of(std::deque<Job>& queue) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <chrono>
 #include <cstddef>
 #include <deque>
@@ -76,8 +77,7 @@ class Client {
   ClientOptions options_;
   std::unique_ptr<Authenticator> authenticator_;
   std::unique_ptr<Channel> channel_;
-  std::deque<Job> urgent_;
-  std::deque<Job> background_;
+  std::array<std::deque<Job>, 3> queues_;  // By priority.
   std::list<Flight> flights_;
   std::size_t background_in_flight_ = 0;
   Instant paused_until_;

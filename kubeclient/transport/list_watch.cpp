@@ -38,7 +38,8 @@ class ListWatch::Driver {
         options_(std::move(options)),
         sink_(sink),
         channel_(client.open_channel()),
-        machine_(options_.path.substr(options_.path.rfind('/') + 1), random_fraction) {
+        machine_(options_.path.substr(options_.path.rfind('/') + 1), random_fraction),
+        request_{.may_be_out_of_reach = options_.optional} {
     proceed({});
   }
 
@@ -97,7 +98,8 @@ class ListWatch::Driver {
   }
 
   Machine::Next end_page(const Response& response) {
-    if (!response.ok()) return machine_.call_failed(response);
+    if (!response.ok()) return call_failed(response);
+    absent_ = false;
     const Result<json::View> envelope = parser_.parse(page_.envelope());
     const bool is_list = envelope && (*envelope)["kind"].text().ends_with("List");
     const json::View metadata = is_list ? (*envelope)["metadata"] : json::View();
@@ -148,7 +150,17 @@ class ListWatch::Driver {
 
   Machine::Next end_watch(const Response& response) {
     if (error_event_) return machine_.error_event(*error_event_);
-    return response.ok() ? machine_.watch_ended() : machine_.call_failed(response);
+    return response.ok() ? machine_.watch_ended() : call_failed(response);
+  }
+
+  Machine::Next call_failed(const Response& response) {
+    if (!options_.optional || !response.out_of_reach()) return machine_.call_failed(response);
+    if (!std::exchange(absent_, true)) {
+      sink_.list_started();
+      sink_.list_finished();
+      sink_.absent(response.message);
+    }
+    return machine_.kind_absent();
   }
 
   // Starting over would only meet the same object again, so a bad one is left out.
@@ -171,6 +183,7 @@ class ListWatch::Driver {
   ListFramer page_;
   LineFramer lines_;
   bool watch_answered_ = false;
+  bool absent_ = false;
   std::optional<Response> error_event_;
 
   Request request_;

@@ -17,6 +17,9 @@ struct ListWatchOptions {
   // The server is asked to end each watch a little sooner. One that outlasts this is cut.
   std::chrono::seconds watch_timeout{45};
   int page_size = 500;
+  // The server may lack the kind, or we the right to read it. The sink then gets an empty list, and is
+  // current, until a later look finds the kind.
+  bool optional = false;
 };
 
 // Keeps a sink up to date with one kind of object, through any fault, until it is destroyed.
@@ -45,6 +48,9 @@ class ListWatch {
     // is one printable line, changes. The routine renewal of a watch is no interruption; a 410
     // that forces a new list is one.
     virtual void interrupted(std::string_view cause) = 0;
+
+    // An optional kind cannot be read, for this cause. Called once, and again if the kind comes and goes.
+    virtual void absent(std::string_view /*cause*/) {}
 
     // A list or watch ended and will be made again. `reason` is for a metric's label: "renewed",
     // "closed", "gone", "throttled", "refused", "server_error", "unreachable", "broken" or

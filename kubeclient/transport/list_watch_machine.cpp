@@ -14,6 +14,9 @@ namespace {
 constexpr Backoff kRestartBackoff{.first = std::chrono::milliseconds{200},
                                   .longest = std::chrono::seconds{10}};
 
+// Pods that are placed meanwhile know nothing of a kind that has just arrived.
+constexpr std::chrono::seconds kLookAgainForAbsentKind{5};
+
 // The server cannot go on from our version or continue token: too old, ahead of its own, or not one of its.
 bool position_is_lost(const Response& response) {
   return response.code == 410 || response.code == 400 || response.code == 422 ||
@@ -82,6 +85,15 @@ ListWatchMachine::Next ListWatchMachine::call_failed(const Response& response) {
   if (listing != nullptr && response.code == 410) listing->paged = false;
   if (listing != nullptr && response.code != 429) listing->continue_token.clear();
   return retry(reason, describe(response), response.retry_after);
+}
+
+ListWatchMachine::Next ListWatchMachine::kind_absent() {
+  position_ = Listing{};
+  accepted_ = false;
+  current_ = true;
+  cause_.clear();
+  failures_ = 0;
+  return {.delay = kLookAgainForAbsentKind};
 }
 
 std::string ListWatchMachine::describe(const Response& response) const {

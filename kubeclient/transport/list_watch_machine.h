@@ -49,6 +49,8 @@ class ListWatchMachine {
   Next error_event(const Response& status);
 
   Next call_failed(const Response& response);
+  // An optional kind is not to be had, which is as good as an empty list.
+  Next kind_absent();
 
  private:
   std::string describe(const Response& response) const;

@@ -11,7 +11,8 @@ enum class Method { Get, Post, Patch, Delete };
 // "GET", "POST" and so on.
 const char* method_name(Method method);
 
-enum class Priority { Urgent, Background };
+// A request waits for all those of an earlier priority.
+enum class Priority { Urgent, Normal, Background };
 
 inline constexpr std::string_view kJson = "application/json";
 inline constexpr std::string_view kStrategicMergePatch = "application/strategic-merge-patch+json";
@@ -24,6 +25,8 @@ struct Request {
   Priority priority = Priority::Urgent;
   // Turn off where 429 is an answer rather than throttling, as it is for an eviction.
   bool retry_when_throttled = true;
+  // Turn on where 403 and 404 are answers rather than failures, as they are for an optional kind.
+  bool may_be_out_of_reach = false;
 };
 
 enum class Outcome {
@@ -43,6 +46,11 @@ struct Response {
   bool ok() const { return code >= 200 && code < 300; }
   // The server said no, and no copy of this request can have been applied.
   bool refused() const { return code >= 400 && code < 500; }
+  // There is no such thing, or we may not see it.
+  bool out_of_reach() const { return code == 403 || code == 404; }
 };
+
+// Neither a success nor a no that the request has reckoned with.
+bool is_failure(const Request& request, const Response& response);
 
 }  // namespace gpushare::kube

@@ -224,15 +224,16 @@ TEST_F(ClientTest, GivesUpOnThrottlingInTheEndOrAtOnceIfAsked) {
 }
 
 TEST_F(ClientTest, SendsUrgentRequestsFirstAndEachKindInOrder) {
-  serve(std::vector<Reply>(5, answer(201)));
+  serve(std::vector<Reply>(6, answer(201)));
   options.max_in_flight = 1;
   for (const char* path : {"/event1", "/event2", "/event3"}) send(post(path, Priority::Background));
+  send(post("/hold", Priority::Normal));
   for (const char* path : {"/bind1", "/bind2"}) send(post(path));
   EXPECT_EQ(client->in_flight(), 1U);
   EXPECT_EQ(client->waiting(Priority::Background), 2U);
-  await_responses(5);
-  EXPECT_THAT(server->request_lines(),
-              ElementsAre("POST /event1", "POST /bind1", "POST /bind2", "POST /event2", "POST /event3"));
+  await_responses(6);
+  EXPECT_THAT(server->request_lines(), ElementsAre("POST /event1", "POST /bind1", "POST /bind2", "POST /hold",
+                                                   "POST /event2", "POST /event3"));
 }
 
 TEST_F(ClientTest, BackgroundRequestsThatHangLeaveRoomForUrgentOnes) {

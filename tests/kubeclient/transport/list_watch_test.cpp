@@ -59,6 +59,7 @@ class ListWatchTest : public testing::Test, ListWatch::Sink {
   void changed(json::View object) override { told.push_back('+' + object["metadata"]["name"].string()); }
   void deleted(json::View object) override { told.push_back('-' + object["metadata"]["name"].string()); }
   void current() override { told.emplace_back("current"); }
+  void absent(std::string_view /*cause*/) override { told.emplace_back("absent"); }
   void restarted(std::string_view reason) override { told.emplace_back(reason); }
   void interrupted(std::string_view cause) override {
     told.emplace_back("interrupted");
@@ -96,6 +97,18 @@ TEST_F(ListWatchTest, ResumesAfterTheLastWholeEventWhenCutMidObject) {
   run({page("", 7), cut, open_stream({})}, "current");
   EXPECT_THAT(told, ElementsAre("list", "listed", "current", "+a", "broken", "interrupted", "current"));
   EXPECT_THAT(requests[2].line, HasSubstr("resourceVersion=8&"));
+}
+
+TEST_F(ListWatchTest, TakesAnOptionalKindThatIsForbiddenAsEmptyAndCurrent) {
+  options.optional = true;
+  run({answer(403)}, "current");
+  EXPECT_THAT(told, ElementsAre("list", "list", "listed", "absent", "current"));
+}
+
+TEST_F(ListWatchTest, EmptiesAnOptionalKindThatGoesWithNoInterruption) {
+  options.optional = true;
+  run({page(object_named("a"), 7), answer(404)}, "absent");
+  EXPECT_THAT(told, ElementsAre("list", "a", "listed", "current", "list", "listed", "absent"));
 }
 
 TEST_F(ListWatchTest, ListsAgainAfterA410InEitherForm) {
