@@ -1,0 +1,22 @@
+#include "scheduler/controllers/evictions.h"
+
+#include "allocator/eviction_mark.h"
+
+namespace gpushare::scheduler {
+
+std::optional<Chore> eviction_chore(const PodInfo& pod) {
+  if (pod.leaving() || !pod.object->bound()) return std::nullopt;
+  const std::optional<EvictionMark> mark = read_eviction_mark(*pod.object);
+  if (!mark) return std::nullopt;
+  // The event does not wait for the answer, which can be lost.
+  return Chore{
+      .key = "evict " + pod.uid(),
+      .action = EvictPod{pod.object},
+      .announcement = kube::Event{.regarding = kube::reference_to(*pod.object),
+                                  .type = kube::Event::Type::kWarning,
+                                  .reason = "Evicting",
+                                  .action = "Evicting",
+                                  .note = fmt::format("{}: {}", name_of(mark->reason), mark->message)}};
+}
+
+}  // namespace gpushare::scheduler
