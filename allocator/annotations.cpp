@@ -55,13 +55,21 @@ Allocation read_aliyun_record(std::string_view annotation) {
   return {{.index = static_cast<int>(*index)}};
 }
 
-std::string own_record(const kube::Pod& pod, const GpuRequest& request, const Allocation& allocation) {
+const Card& card_in(const Ledger& ledger, const CardId& card) {
+  const std::optional<std::size_t> slot = ledger.slot_of(card);
+  GPUSHARE_CHECK(slot);
+  return ledger.cards()[*slot];
+}
+
+std::string own_record(const kube::Pod& pod, const GpuRequest& request, const Allocation& allocation,
+                       const Ledger& ledger) {
   std::vector<json::Text> gpus;
-  for (const auto& [index, uuid] : allocation) {
+  for (const CardId& card : allocation) {
+    const MiB amount = request.exclusive ? card_in(ledger, card).memory : request.per_card;
     gpus.push_back(
-        uuid.empty()
-            ? json::object({{"index", index}, {"units", to_whole_units(request.per_card)}})
-            : json::object({{"index", index}, {"uuid", uuid}, {"memoryMiB", request.per_card.count()}}));
+        card.uuid.empty()
+            ? json::object({{"index", card.index}, {"units", to_whole_units(amount)}})
+            : json::object({{"index", card.index}, {"uuid", card.uuid}, {"memoryMiB", amount.count()}}));
   }
   return json::object({{"version", kFormatVersion}, {"podUID", pod.meta.uid}, {"gpus", json::array(gpus)}})
       .str();
@@ -97,12 +105,9 @@ kube::StringMap allocation_annotations(const kube::Pod& pod, const std::optional
   }
   if (!request || allocation.empty()) return annotations;
 
-  annotations.set(names::kAllocation, own_record(pod, *request, allocation));
-  if (allocation.size() == 1 && !request->exclusive) {
-    const std::optional<std::size_t> slot = ledger.slot_of(allocation.front());
-    GPUSHARE_CHECK(slot);
-    add_aliyun_record(annotations, request->per_card, ledger.cards()[*slot], now);
-  }
+  annotations.set(names::kAllocation, own_record(pod, *request, allocation, ledger));
+  if (allocation.size() == 1 && request->resource() == names::kGpuMemory)
+    add_aliyun_record(annotations, request->per_card, card_in(ledger, allocation.front()), now);
   return annotations;
 }
 

@@ -2,14 +2,32 @@
 
 #include <algorithm>
 
+#include "allocator/holds.h"
 #include "allocator/names.h"
 #include "common/text.h"
 
 namespace gpushare {
 namespace {
 
-// No card has a million of any unit in use, so an amount this large was written in bytes.
-constexpr std::int64_t kSurelyBytes = 1'000'000;
+constexpr std::int64_t kMebibyte = 1 << 20;
+
+int at_most_all_cards(std::int64_t count) {
+  return static_cast<int>(std::clamp<std::int64_t>(count, 1, kMostCards));
+}
+
+GpuRequest read_fine_request(const kube::Pod& pod, const kube::Resources& requests) {
+  std::int64_t most = 0;
+  for (const kube::Container& container : pod.spec.containers)
+    most = std::max(most, container.requests.get(names::kFineShares));
+  const int cards = at_most_all_cards(most);
+  const std::int64_t total = divide_rounding_up(requests.get(names::kFineMemory), kMebibyte);
+  const std::int64_t slots = divide_rounding_up(requests.get(names::kFineShares), cards);
+  return {.cards = cards,
+          .per_card = MiB(divide_rounding_up(total, cards)),
+          .slots = static_cast<int>(std::clamp<std::int64_t>(slots, 1, kShareSlotsPerCard + 1))};
+}
+
+}  // namespace
 
 std::optional<int> labelled_card_count(const kube::Pod& pod) {
   const std::string* label = pod.meta.labels.find(names::kGpuCount);
@@ -18,59 +36,32 @@ std::optional<int> labelled_card_count(const kube::Pod& pod) {
   return static_cast<int>(*count);
 }
 
-// Who writes 10G means 10, not the 9.3 GiB that it is.
-std::int64_t intended_units(std::int64_t bytes) {
-  constexpr std::int64_t kGigabyte = 1'000'000'000;
-  constexpr std::int64_t kGibibyte = 1 << 30;
-  return bytes % kGigabyte == 0 ? bytes / kGigabyte : divide_rounding_up(bytes, kGibibyte);
+std::string_view GpuRequest::resource() const {
+  if (exclusive) return names::kWholeGpu;
+  return fine() ? names::kFineMemory : names::kGpuMemory;
 }
 
-Result<> validate_container(const kube::Container& container) {
-  if (const std::int64_t amount = container.requests.get(names::kGpuMemory); amount >= kSurelyBytes) {
-    const std::int64_t units = intended_units(amount);
-    return fail("{} is a plain count of units (GiB on most nodes), not bytes: write {} in container \"{}\"",
-                names::kGpuMemory, units < kSurelyBytes ? std::to_string(units) : "a number such as 4",
-                container.name);
-  }
-  if (container.requests.get(names::kGpuMemory) > 0 &&
-      std::ranges::find(container.variables, names::kVisibleDevices) != container.variables.end()) {
-    return fail("container \"{}\" sets {}, which would override the card chosen for it: drop that variable",
-                container.name, names::kVisibleDevices);
-  }
-  return {};
+std::string amount_text(MiB amount, std::string_view resource) {
+  if (resource == names::kGpuMemory) return std::to_string(to_whole_units(amount));
+  const bool whole_gibibytes = amount > MiB(0) && amount == from_units(to_whole_units(amount));
+  return whole_gibibytes ? fmt::format("{}Gi", to_whole_units(amount)) : fmt::format("{}Mi", amount.count());
 }
-
-}  // namespace
 
 std::optional<GpuRequest> read_gpu_request(const kube::Pod& pod, const kube::Resources& requests) {
   if (const std::int64_t whole = requests.get(names::kWholeGpu); whole > 0) {
-    return GpuRequest{.cards = static_cast<int>(std::min<std::int64_t>(whole, kMostCards)),
-                      .exclusive = true};
+    if (is_hold(pod)) return std::nullopt;
+    return GpuRequest{.cards = at_most_all_cards(whole), .exclusive = true};
   }
   const std::int64_t units = requests.get(names::kGpuMemory);
+  if (requests.get(names::kFineShares) > 0 || requests.get(names::kFineMemory) > 0) {
+    GpuRequest request = read_fine_request(pod, requests);
+    request.per_card += from_units(units);
+    return request;
+  }
   if (units == 0) return std::nullopt;
   const int labelled = labelled_card_count(pod).value_or(1);
   const int cards = units % labelled == 0 ? labelled : 1;
   return GpuRequest{.cards = cards, .per_card = from_units(units / cards)};
-}
-
-Result<> validate_gpu_request(const kube::Pod& pod, const kube::Resources& requests) {
-  for (const std::string_view resource : {names::kFineShares, names::kFineMemory}) {
-    if (requests.get(resource) > 0)
-      return fail("{} is not supported: ask for {}", resource, names::kGpuMemory);
-  }
-  if (requests.get(names::kGpuMemory) == 0) return {};
-
-  if (requests.get(names::kWholeGpu) > 0) {
-    return fail("a pod cannot have both {} and {}: keep one", names::kGpuMemory, names::kWholeGpu);
-  }
-  if (labelled_card_count(pod) != 1) {
-    return fail("shares of several cards are not supported: remove the label {}", names::kGpuCount);
-  }
-  for (const kube::Container& container : pod.spec.containers) {
-    if (Result<> valid = validate_container(container); !valid) return valid;
-  }
-  return {};
 }
 
 }  // namespace gpushare

@@ -1,16 +1,19 @@
 #pragma once
 
 #include <optional>
+#include <string>
+#include <string_view>
 #include <utility>
 
+#include "allocator/card_set.h"
 #include "common/result.h"
 #include "common/units.h"
 #include "kubeclient/api/pod.h"
 
 namespace gpushare {
 
-// More than any node has. It bounds what one object can make us allocate.
-inline constexpr int kMostCards = 256;
+// How many fine shares our agent lets a card have, each GPU container of a pod being one.
+inline constexpr int kShareSlotsPerCard = 64;
 
 // A unit of aliyun.com/gpu-mem is booked as a GiB. A node without an inventory may count in another unit,
 // and does not say which; its cards and its pods then scale alike, so what fits is the same.
@@ -21,7 +24,11 @@ struct GpuRequest {
   int cards = 1;
   MiB per_card;            // Zero for whole cards, whatever their size.
   bool exclusive = false;  // Whole cards, which no other pod may use.
+  int slots = 0;           // The share slots that a fine share takes on each card.
 
+  bool fine() const { return slots > 0; }
+  // The resource in which the pod wrote its amount.
+  std::string_view resource() const;
   MiB total() const { return per_card * cards; }
 
   // What each card may hold where the pod is recorded on `count` of them. On other cards than it asked for,
@@ -31,8 +38,14 @@ struct GpuRequest {
   bool operator==(const GpuRequest&) const = default;
 };
 
+// As a pod would write it under `resource`: "3" or "1500Mi". Part of a unit is left out.
+std::string amount_text(MiB amount, std::string_view resource);
+
+// By the label aliyun.com/gpu-count: 1 if there is none, and nothing if it is no number of cards.
+std::optional<int> labelled_card_count(const kube::Pod& pod);
+
 // What a pod with these total `requests` asks of cards. It reads a flawed request too, since a pod that
-// is already on a node holds what it holds.
+// is already on a node holds what it holds. A hold asks for nothing: its card is booked by the shares on it.
 std::optional<GpuRequest> read_gpu_request(const kube::Pod& pod, const kube::Resources& requests);
 
 // Fails, with what its owner should change, for a pod that must not be given a card.

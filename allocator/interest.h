@@ -8,7 +8,8 @@ namespace gpushare {
 // What the decoder must keep for the allocator to read.
 inline kube::Interest gpu_interest() {
   return {.annotation_prefixes = {names::kOwnPrefix, names::kAliyunPrefix, names::kAckAllocation},
-          .variables = {names::kVisibleDevices}};
+          .variables = {names::kVisibleDevices},
+          .workloads = true};
 }
 
 }  // namespace gpushare

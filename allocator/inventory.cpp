@@ -1,6 +1,7 @@
 #include "allocator/inventory.h"
 
 #include <algorithm>
+#include <deque>
 
 #include "allocator/format_version.h"
 #include "allocator/gpu_request.h"
@@ -10,6 +11,38 @@
 
 namespace gpushare {
 namespace {
+
+std::optional<int> small_number(std::optional<std::int64_t> number) {
+  if (!number || *number < 0 || *number >= kMostCards) return std::nullopt;
+  return static_cast<int>(*number);
+}
+
+// Links only rank, so what cannot be read of them is left out.
+std::vector<Link> read_links(json::View links) {
+  std::vector<Link> read;
+  if (links.members().size() > kMostCards) return read;
+  read.reserve(links.members().size());
+  for (const auto [peer, text] : links.members()) {
+    if (const std::optional<int> index = small_number(parse_integer(peer)))
+      read.push_back(parse_link(*index, text.text()));
+  }
+  return read;
+}
+
+json::Text card_text(const Card& card) {
+  json::Fields fields = {{"index", card.index},
+                         {"uuid", card.uuid},
+                         {"model", card.model},
+                         {"memoryMiB", card.memory.count()},
+                         {"healthy", card.healthy}};
+  if (card.numa_node) fields.emplace_back("numa", *card.numa_node);
+  std::deque<std::string> peers;
+  json::Fields links;
+  for (const Link& link : card.links)
+    links.emplace_back(peers.emplace_back(std::to_string(link.peer)), link_text(link));
+  if (!links.empty()) fields.emplace_back("links", json::object(links));
+  return json::object(fields);
+}
 
 Result<Card> read_card(json::View gpu) {
   const std::int64_t index = gpu["index"].integer().value_or(-1);
@@ -24,16 +57,25 @@ Result<Card> read_card(json::View gpu) {
               .uuid = gpu["uuid"].string(),
               .model = gpu["model"].string(),
               .memory = MiB(memory),
-              .healthy = *healthy};
+              .healthy = *healthy,
+              .numa_node = small_number(gpu["numa"].integer()),
+              .links = read_links(gpu["links"])};
 }
 
-Result<Inventory> read_published(std::string_view annotation) {
+// Allocatable falls when devices fail, so it is capacity that tells how large the cards are.
+std::int64_t installed(const kube::Node& node, std::string_view resource) {
+  const std::int64_t capacity = node.capacity.get(resource);
+  return capacity > 0 ? capacity : node.allocatable.get(resource);
+}
+
+Result<Inventory> read_published(std::string_view annotation, const kube::Node& node) {
   json::Parser parser;
   const Result<json::View> root = parse_versioned(parser, annotation);
   if (!root) return root.error();
   if (!(*root)["gpus"].is_array()) return fail("\"gpus\" must be a list");
 
-  Inventory inventory;
+  Inventory inventory{.whole_cards =
+                          (*root)["wholeCards"].boolean().value_or(installed(node, names::kWholeGpu) > 0)};
   for (const json::View gpu : (*root)["gpus"].items()) {
     Result<Card> card = read_card(gpu);
     if (!card) return card.error();
@@ -47,12 +89,6 @@ Result<Inventory> read_published(std::string_view annotation) {
   return inventory;
 }
 
-// Allocatable falls when devices fail, so it is capacity that tells how large the cards are.
-std::int64_t installed(const kube::Node& node, std::string_view resource) {
-  const std::int64_t capacity = node.capacity.get(resource);
-  return capacity > 0 ? capacity : node.allocatable.get(resource);
-}
-
 Result<Inventory> infer_equal_cards(const kube::Node& node) {
   const std::int64_t units = installed(node, names::kGpuMemory);
   const std::int64_t count = installed(node, names::kGpuCount);
@@ -61,21 +97,29 @@ Result<Inventory> infer_equal_cards(const kube::Node& node) {
     return fail("the node offers {}, so its {} must be from 1 to {}, not {}", names::kGpuMemory,
                 names::kGpuCount, kMostCards, count);
   }
-  Inventory inventory{.total_limit = from_units(node.allocatable.get(names::kGpuMemory))};
+  Inventory inventory{.total_limit = from_units(node.allocatable.get(names::kGpuMemory)), .share_slots = 0};
   for (int index = 0; index < count; ++index) {
-    inventory.cards.push_back({.index = index, .memory = from_units(units / count)});
+    inventory.cards.push_back(
+        {.index = index, .model = std::string(labelled_model(node)), .memory = from_units(units / count)});
   }
   return inventory;
+}
+
+int offered_share_slots(const kube::Node& node, std::int64_t cards) {
+  if (cards == 0 || node.allocatable.get(names::kFineShares) == 0) return 0;
+  return static_cast<int>(
+      std::min<std::int64_t>(installed(node, names::kFineShares) / cards, kShareSlotsPerCard));
 }
 
 Result<Inventory> read_offered(const kube::Node& node) {
   const std::string_view annotation = node.meta.annotations.get(names::kInventory);
   if (annotation.empty()) return infer_equal_cards(node);
 
-  Result<Inventory> inventory = read_published(annotation);
+  Result<Inventory> inventory = read_published(annotation, node);
   if (!inventory) return inventory.error().within(names::kInventory);
   // A lowered total only reflects unhealthy cards. None at all means that no device plugin is serving.
   if (node.allocatable.get(names::kGpuMemory) == 0) inventory->total_limit = MiB(0);
+  inventory->share_slots = offered_share_slots(node, std::ssize(inventory->cards));
   return inventory;
 }
 
@@ -87,17 +131,17 @@ Result<Inventory> read_inventory(const kube::Node& node) {
   return inventory;
 }
 
-std::string inventory_annotation(const std::vector<Card>& cards) {
+std::string inventory_annotation(const std::vector<Card>& cards, bool whole_cards) {
   std::vector<json::Text> gpus;
   gpus.reserve(cards.size());
-  for (const Card& card : cards) {
-    gpus.push_back(json::object({{"index", card.index},
-                                 {"uuid", card.uuid},
-                                 {"model", card.model},
-                                 {"memoryMiB", card.memory.count()},
-                                 {"healthy", card.healthy}}));
-  }
-  return json::object({{"version", kFormatVersion}, {"gpus", json::array(gpus)}}).str();
+  for (const Card& card : cards) gpus.push_back(card_text(card));
+  return json::object({{"version", kFormatVersion}, {"gpus", json::array(gpus)}, {"wholeCards", whole_cards}})
+      .str();
+}
+
+std::string_view labelled_model(const kube::Node& node) {
+  const std::string_view model = node.meta.labels.get(names::kNvidiaModel);
+  return model.empty() ? node.meta.labels.get(names::kAckModel) : model;
 }
 
 std::vector<std::string> apply_cordons(const kube::Node& node, std::vector<Card>& cards) {

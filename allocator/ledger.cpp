@@ -4,29 +4,47 @@
 
 namespace gpushare {
 
-Ledger::Ledger(Inventory inventory) : inventory_(std::make_shared<const Inventory>(std::move(inventory))) {
+Ledger::Ledger(Inventory inventory) : hardware_(std::make_shared<const Hardware>(std::move(inventory))) {
   for (const Card& card : cards()) total_memory_ += card.memory;
   clear();
 }
 
 void Ledger::clear() {
-  booked_.assign(cards().size(), MiB(0));
+  uses_.assign(cards().size(), {});
   unattributed_ = total_shared_ = MiB(0);
+  unattributed_slots_ = 0;
   unknown_card_held_whole_ = false;
-  largest_room_ = largest_possible_ = find_largest_room();
+  measure_room();
+  largest_possible_ = largest_room_;
 }
 
 void Ledger::book(const GpuRequest& request, const Allocation& allocation) {
   total_shared_ += request.total();
   if (const auto slots = slots_of(allocation)) {
-    const MiB share = request.on_each_of(slots->size());
-    for (const std::size_t slot : *slots) booked_[slot] += request.exclusive ? cards()[slot].memory : share;
+    for (const std::size_t slot : *slots) {
+      Use& use = uses_[slot];
+      use.booked += request.exclusive ? cards()[slot].memory : request.on_each_of(slots->size());
+      use.slots += request.slots;
+      use.shared |= !request.exclusive;
+    }
     unknown_card_held_whole_ |= request.exclusive && std::ssize(*slots) < request.cards;
   } else {
     unattributed_ += request.total();
+    unattributed_slots_ += request.slots;
     unknown_card_held_whole_ |= request.exclusive;
   }
-  largest_room_ = find_largest_room();
+  measure_room();
+}
+
+CardSet Ledger::cards_with_room(const GpuRequest& request) const {
+  CardSet roomy;
+  const int spare_slots = inventory().share_slots - unattributed_slots_ - request.slots;
+  for (std::size_t slot = 0; slot < uses_.size(); ++slot) {
+    const Use& use = uses_[slot];
+    const bool fits = request.exclusive ? is_free(slot) : use.room >= request.per_card;
+    if (fits && (!request.fine() || use.slots <= spare_slots)) roomy[slot] = true;
+  }
+  return roomy;
 }
 
 std::optional<std::size_t> Ledger::slot_of(const CardId& card) const {
@@ -36,14 +54,6 @@ std::optional<std::size_t> Ledger::slot_of(const CardId& card) const {
   });
   if (found == cards().end()) return std::nullopt;
   return found - cards().begin();
-}
-
-MiB Ledger::room(std::size_t slot) const {
-  const Card& card = cards()[slot];
-  if (!card.healthy || card.cordoned || unknown_card_held_whole_) return MiB(0);
-  MiB left = card.memory - booked_[slot] - unattributed_;
-  if (inventory_->total_limit) left = std::min(left, *inventory_->total_limit - total_shared_);
-  return std::max(left, MiB(0));
 }
 
 std::optional<std::vector<std::size_t>> Ledger::slots_of(const Allocation& allocation) const {
@@ -57,10 +67,33 @@ std::optional<std::vector<std::size_t>> Ledger::slots_of(const Allocation& alloc
   return slots;
 }
 
-MiB Ledger::find_largest_room() const {
-  MiB largest;
-  for (std::size_t slot = 0; slot < booked_.size(); ++slot) largest = std::max(largest, room(slot));
-  return largest;
+Allocation Ledger::ids_of(const CardSet& slots) const {
+  Allocation allocation;
+  for (std::size_t slot = 0; slot < uses_.size(); ++slot) {
+    if (slots[slot]) allocation.push_back(id_of(slot));
+  }
+  return allocation;
+}
+
+CardSet Ledger::set_of(const Allocation& allocation) const {
+  CardSet slots;
+  for (const CardId& card : allocation) {
+    if (const std::optional<std::size_t> slot = slot_of(card)) slots.set(*slot);
+  }
+  return slots;
+}
+
+void Ledger::measure_room() {
+  const std::optional<MiB>& total_limit = inventory().total_limit;
+  largest_room_ = MiB(0);
+  for (std::size_t slot = 0; slot < uses_.size(); ++slot) {
+    const Card& card = cards()[slot];
+    MiB left = card.memory - uses_[slot].booked - unattributed_;
+    if (total_limit) left = std::min(left, *total_limit - total_shared_);
+    const bool in_service = card.healthy && !card.cordoned && !unknown_card_held_whole_;
+    uses_[slot].room = in_service ? std::max(left, MiB(0)) : MiB(0);
+    largest_room_ = std::max(largest_room_, uses_[slot].room);
+  }
 }
 
 }  // namespace gpushare

@@ -17,9 +17,25 @@ inline constexpr std::string_view kOwnPrefix = "gpushare.dev/";
 inline constexpr std::string_view kInventory = "gpushare.dev/inventory";
 inline constexpr std::string_view kCordonedCards = "gpushare.dev/cordoned-cards";
 inline constexpr std::string_view kAgentReport = "gpushare.dev/agent";
-inline constexpr std::string_view kUsage = "gpushare.dev/usage";
 inline constexpr std::string_view kAllocation = "gpushare.dev/allocation";
+inline constexpr std::string_view kHeldCard = "gpushare.dev/held-card";
+inline constexpr std::string_view kUsage = "gpushare.dev/usage";
 inline constexpr std::string_view kEvict = "gpushare.dev/evict";
+
+// The annotations by which a pod says what it wants of its cards.
+inline constexpr std::string_view kModels = "gpushare.dev/models";
+inline constexpr std::string_view kAvoidedModels = "gpushare.dev/avoid-models";
+inline constexpr std::string_view kPolicy = "gpushare.dev/policy";
+inline constexpr std::string_view kSeparateCards = "gpushare.dev/separate-cards";
+inline constexpr std::string_view kRequireNvlink = "gpushare.dev/require-nvlink";
+
+// The label of the pods that we make ourselves.
+inline constexpr std::string_view kRole = "gpushare.dev/role";
+
+// Node labels, of ACK and of NVIDIA's feature discovery.
+inline constexpr std::string_view kAckPlacement = "ack.node.gpu.placement";
+inline constexpr std::string_view kAckModel = "aliyun.accelerator/nvidia_name";
+inline constexpr std::string_view kNvidiaModel = "nvidia.com/gpu.product";
 
 // The pod annotations of Aliyun's open-source stack, and of its managed service, ACK.
 inline constexpr std::string_view kAliyunPrefix = "ALIYUN_COM_GPU_MEM_";

@@ -1,6 +1,7 @@
 #include "agent/core/adoption.h"
 
 #include "allocator/annotations.h"
+#include "allocator/card_choice.h"
 
 namespace gpushare::agent {
 namespace {
@@ -14,7 +15,7 @@ Allocation choose_card(const Ledger& ledger, const kube::Pod& pod, const GpuRequ
     const std::optional<std::size_t> slot = ledger.slot_of(foreign.front());
     if (slot && ledger.room(*slot) >= request.per_card) return {ledger.id_of(*slot)};
   }
-  return policy.choose_cards(ledger, request);
+  return pick_cards(policy, {.cards = ledger}, {.gpu = request}, ledger.cards_with_room(request));
 }
 
 }  // namespace
@@ -26,7 +27,7 @@ Result<Adoption> adopt(const Scene& scene, const kube::Pod& pod, const GpuReques
   const Ledger ledger = book_pods(std::move(cards), scene.pods, [&](const kube::Pod& other) {
     return scene.came_before(other, pod) || has_own_record(other);
   });
-  if (ledger.largest_room() < request.per_card) {
+  if (size_of(ledger.cards_with_room(request)) < request.cards) {
     return fail("it came with no card, and none has room for {} GiB (the largest free share is {}): {}",
                 to_whole_units(request.per_card), to_whole_units(ledger.largest_room()), kAdvice);
   }

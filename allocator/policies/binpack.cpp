@@ -5,21 +5,21 @@
 namespace gpushare {
 namespace {
 
-std::size_t tightest_slot(const Ledger& cards, MiB share) {
-  return cheapest_slot(cards, share, [&](std::size_t slot) { return cards.room(slot); });
+auto room_in(const Ledger& cards) {
+  return [&cards](std::size_t slot) { return static_cast<double>(cards.room(slot).count()); };
 }
 
 }  // namespace
 
-Cost Binpack::node_cost(const NodeRoom& node, const Demand& demand) const {
+Cost Binpack::node_cost(const NodeRoom& node, const Demand& demand, const CardSet& usable) const {
   if (!demand.gpu) return {-host_load(node)};
   if (demand.gpu->exclusive) return {free_whole_cards(node), -host_load(node)};
-  const MiB room = node.cards.room(tightest_slot(node.cards, demand.gpu->per_card));
-  return {static_cast<double>(room.count()), -share_load(node), -host_load(node)};
+  const double room = sum_over(node.cards, choose_cards(node, demand, usable), room_in(node.cards));
+  return {room, -share_load(node), -host_load(node)};
 }
 
-Allocation Binpack::choose_cards(const Ledger& cards, const GpuRequest& share) const {
-  return {cards.id_of(tightest_slot(cards, share.per_card))};
+CardSet Binpack::choose_cards(const NodeRoom& node, const Demand& demand, const CardSet& usable) const {
+  return cheapest_cards(node.cards, usable, demand.gpu->cards, room_in(node.cards));
 }
 
 }  // namespace gpushare

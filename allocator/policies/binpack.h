@@ -8,8 +8,8 @@ namespace gpushare {
 // node. It assumes that large gaps and empty nodes are worth keeping, for large pods and for an autoscaler.
 class Binpack final : public Policy {
  public:
-  Cost node_cost(const NodeRoom& node, const Demand& demand) const override;
-  Allocation choose_cards(const Ledger& cards, const GpuRequest& share) const override;
+  Cost node_cost(const NodeRoom& node, const Demand& demand, const CardSet& usable) const override;
+  CardSet choose_cards(const NodeRoom& node, const Demand& demand, const CardSet& usable) const override;
 };
 
 }  // namespace gpushare

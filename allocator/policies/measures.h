@@ -8,15 +8,27 @@
 // What the policies have in common.
 namespace gpushare {
 
-// Of the cards with room for `share`, the one of least `cost(slot)`. A tie goes to the lowest index.
+// The `count` usable cards of least `cost(slot)`. A tie goes to the lowest index.
 template <typename SlotCost>
-std::size_t cheapest_slot(const Ledger& cards, MiB share, const SlotCost& cost) {
-  std::optional<std::size_t> best;
-  for (std::size_t slot = 0; slot < cards.cards().size(); ++slot) {
-    if (cards.room(slot) >= share && (!best || cost(slot) < cost(*best))) best = slot;
+CardSet cheapest_cards(const Ledger& cards, CardSet usable, int count, const SlotCost& cost) {
+  CardSet chosen;
+  for (; count > 0; --count) {
+    std::optional<std::size_t> best;
+    for (std::size_t slot = 0; slot < cards.cards().size(); ++slot) {
+      if (usable[slot] && (!best || cost(slot) < cost(*best))) best = slot;
+    }
+    GPUSHARE_CHECK(best);
+    usable.reset(*best);
+    chosen.set(*best);
   }
-  GPUSHARE_CHECK(best);
-  return *best;
+  return chosen;
+}
+
+template <typename Measure>
+double sum_over(const Ledger& cards, const CardSet& chosen, const Measure& measure) {
+  double sum = 0;
+  for (std::size_t slot = 0; slot < cards.cards().size(); ++slot) sum += chosen[slot] ? measure(slot) : 0;
+  return sum;
 }
 
 // How full a node is, from 0 to 1, by its shares and by its CPU and memory.
@@ -31,6 +43,7 @@ inline double host_load(const NodeRoom& node) {
 }
 
 inline double free_whole_cards(const NodeRoom& node) {
+  if (node.cards.inventory().whole_cards) return size_of(node.cards.cards_with_room({.exclusive = true}));
   return static_cast<double>(node.allocatable.get(names::kWholeGpu) - node.requested.get(names::kWholeGpu));
 }
 

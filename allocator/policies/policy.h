@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "allocator/allocation.h"
+#include "allocator/card_set.h"
 #include "allocator/demand.h"
 #include "allocator/node_room.h"
 #include "common/result.h"
@@ -21,10 +21,10 @@ class Policy {
  public:
   virtual ~Policy() = default;
 
-  virtual Cost node_cost(const NodeRoom& node, const Demand& demand) const = 0;
-
-  // The cards for a share, on a node where it fits.
-  virtual Allocation choose_cards(const Ledger& cards, const GpuRequest& share) const = 0;
+  // `usable` are the cards that have room and that the pod may have; there are enough. It is empty for a pod
+  // that wants no GPU, and for whole cards where another plugin picks them.
+  virtual Cost node_cost(const NodeRoom& node, const Demand& demand, const CardSet& usable) const = 0;
+  virtual CardSet choose_cards(const NodeRoom& node, const Demand& demand, const CardSet& usable) const = 0;
 };
 
 inline constexpr std::string_view kDefaultPolicy = "binpack";

@@ -5,25 +5,23 @@
 namespace gpushare {
 namespace {
 
-double card_load(const Ledger& cards, std::size_t slot) {
-  return fraction(cards.booked(slot) + cards.unattributed(), cards.cards()[slot].memory);
-}
-
-std::size_t emptiest_slot(const Ledger& cards, MiB share) {
-  return cheapest_slot(cards, share, [&](std::size_t slot) { return card_load(cards, slot); });
+auto load_in(const Ledger& cards) {
+  return [&cards](std::size_t slot) {
+    return fraction(cards.booked(slot) + cards.unattributed(), cards.cards()[slot].memory);
+  };
 }
 
 }  // namespace
 
-Cost Spread::node_cost(const NodeRoom& node, const Demand& demand) const {
+Cost Spread::node_cost(const NodeRoom& node, const Demand& demand, const CardSet& usable) const {
   if (!demand.gpu) return {host_load(node), static_cast<double>(node.pods)};
   if (demand.gpu->exclusive) return {-free_whole_cards(node), host_load(node)};
-  const std::size_t slot = emptiest_slot(node.cards, demand.gpu->per_card);
-  return {card_load(node.cards, slot), share_load(node), host_load(node)};
+  const double load = sum_over(node.cards, choose_cards(node, demand, usable), load_in(node.cards));
+  return {load, share_load(node), host_load(node)};
 }
 
-Allocation Spread::choose_cards(const Ledger& cards, const GpuRequest& share) const {
-  return {cards.id_of(emptiest_slot(cards, share.per_card))};
+CardSet Spread::choose_cards(const NodeRoom& node, const Demand& demand, const CardSet& usable) const {
+  return cheapest_cards(node.cards, usable, demand.gpu->cards, load_in(node.cards));
 }
 
 }  // namespace gpushare

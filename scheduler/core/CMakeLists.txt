@@ -1,5 +1,6 @@
 gpushare_library(scheduler_core
-  SOURCES affinity_index.cpp catalog.cpp cluster_view.cpp conditions.cpp core.cpp deadlines.cpp decide.cpp
+  SOURCES card_finder.cpp hold_waits.cpp holds.cpp
+          affinity_index.cpp catalog.cpp cluster_view.cpp conditions.cpp core.cpp deadlines.cpp decide.cpp
           explain.cpp filter.cpp node_alarms.cpp node_backoff.cpp node_state.cpp placer.cpp pod_events.cpp
           queue.cpp reservations.cpp topology.cpp
           preemption/budgets.cpp preemption/preemption.cpp preemption/rivals.cpp preemption/victims.cpp

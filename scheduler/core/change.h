@@ -20,6 +20,8 @@ inline constexpr Changes kNamespaces = 1U << 8;
 inline constexpr Changes kClaimsOrVolumes = 1U << 9;
 inline constexpr Changes kStorageSetup = 1U << 10;  // Classes, drivers, their limits and their capacity.
 inline constexpr Changes kAttachments = 1U << 11;
+inline constexpr Changes kHoldAdmitted = 1U << 12;
+inline constexpr Changes kResourcePolicies = 1U << 13;
 
 inline constexpr Changes kAnyPodChange = kPodAdded | kPodRemoved | kPodLabels;
 inline constexpr Changes kAnyTopologyChange = kNodeAdded | kNodeRemoved | kNodeLabels;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "allocator/annotations.h"
+#include "allocator/holds.h"
 
 namespace gpushare::scheduler {
 namespace {
@@ -79,6 +80,8 @@ void ClusterView::place(PodInfo pod) {
       const bool alike =
           old.meta().labels == pod.meta().labels && old.meta().terminating == pod.meta().terminating;
       note(pod.node, alike ? 0 : kPodLabels);
+      if (pod.object->status.started != old.object->status.started && is_hold(*pod.object))
+        note(pod.node, kHoldAdmitted);
       // Its priority and affinity cannot change, so the indexes stand.
       old.object = std::move(pod.object);
       return;

@@ -1,5 +1,6 @@
 #include "scheduler/core/decide.h"
 
+#include "allocator/card_choice.h"
 #include "scheduler/core/filter.h"
 #include "scheduler/core/preferences/preferences.h"
 
@@ -11,6 +12,7 @@ struct Rank {
   int times_failed = 0;
   double dislike = 0;
   bool wastes_gpu_node = false;
+  Connectivity lack_of_links;
   Cost cost{};
 
   auto operator<=>(const Rank&) const = default;
@@ -25,8 +27,14 @@ Scores total_preference(const PodInfo& pod, const ClusterView& view, const Nodes
   return total;
 }
 
+Connectivity lack_of_links(const NodeState& node, const PodInfo& pod, const CardSet& usable) {
+  if (!pod.demand.gpu) return {};
+  const Connectivity best = node.cards().links().best_connectivity(usable, pod.demand.gpu->cards);
+  return {-best.weakest, -best.total};
+}
+
 // A tie goes to the first, and nodes are in the order of their names.
-const NodeState& best_of(const Nodes& nodes, const PodInfo& pod, const ClusterView& view,
+const NodeState& best_of(const Nodes& nodes, const PodInfo& pod, const ClusterView& view, Filter& filter,
                          const Policy& policy) {
   const Scores preference = total_preference(pod, view, nodes);
   std::size_t best = 0;
@@ -34,10 +42,12 @@ const NodeState& best_of(const Nodes& nodes, const PodInfo& pod, const ClusterVi
   for (std::size_t i = 0; i < nodes.size(); ++i) {
     const NodeState& node = *nodes[i];
     const auto failed = pod.failed_nodes.find(node.name());
+    const CardSet usable = filter.usable_cards(node);
     const Rank rank{.times_failed = failed != pod.failed_nodes.end() ? failed->second : 0,
                     .dislike = -preference[i],
                     .wastes_gpu_node = !pod.demand.gpu && node.has_gpus(),
-                    .cost = policy.node_cost(node.room(), pod.demand)};
+                    .lack_of_links = lack_of_links(node, pod, usable),
+                    .cost = policy.node_cost(node.room(), pod.demand, usable)};
     if (i == 0 || rank < best_rank) {
       best = i;
       best_rank = rank;
@@ -60,6 +70,23 @@ Nodes feasible_nodes(const PodInfo& pod, const ClusterView& view, Filter& filter
   return feasible;
 }
 
+// A nominee takes the cards that were cleared or held for it, if it still can.
+Allocation cards_for(const PodInfo& pod, const NodeState& node, const ClusterView& view, Filter& filter,
+                     const Policy& policy) {
+  CardSet usable = filter.usable_cards(node);
+  if (usable.none()) return {};
+  const int count = pod.demand.gpu->cards;
+  if (const PodInfo* nominee = view.find_nominee(pod.uid());
+      nominee != nullptr && nominee->node == node.name()) {
+    const Ledger& ledger = node.cards();
+    const CardSet kept = usable & ledger.set_of(nominee->cards);
+    const bool linked =
+        !filter.wishes()->nvlink || count == 1 || ledger.links().best_connectivity(kept, count).all_nvlink();
+    if (size_of(kept) == count && linked) usable = kept;
+  }
+  return pick_cards(card_policy(*filter.wishes(), node.object(), policy), node.room(), pod.demand, usable);
+}
+
 }  // namespace
 
 WakeOn NoFit::wake_on() const {
@@ -76,12 +103,12 @@ Decision decide(const ClusterView& view, const PodInfo& pod, const Settings& set
   const Nodes feasible = feasible_nodes(pod, view, filter, no_fit.refusals);
   if (feasible.empty()) return no_fit;
 
-  const NodeState& node = best_of(feasible, pod, view, *settings.policy);
-  Placement placement{.node = &node,
-                      .volumes = VolumePlanner(*pod.object, view.catalog()).plan(node, no_fit.refusals)};
-  if (const GpuRequest* share = pod.share())
-    placement.cards = settings.policy->choose_cards(filter.cards_on_offer(node), *share);
-  return placement;
+  const CardWishes* wishes = filter.wishes();
+  const Policy& policy = wishes != nullptr && wishes->policy != nullptr ? *wishes->policy : *settings.policy;
+  const NodeState& node = best_of(feasible, pod, view, filter, policy);
+  return Placement{.node = &node,
+                   .cards = cards_for(pod, node, view, filter, policy),
+                   .volumes = VolumePlanner(*pod.object, view.catalog()).plan(node, no_fit.refusals)};
 }
 
 }  // namespace gpushare::scheduler

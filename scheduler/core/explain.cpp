@@ -38,11 +38,16 @@ std::string describe_largest_share(const Refusals& refusals) {
     could_ever_fit |= refusal.eviction_may_help;
   }
   if (closest == nullptr) return "";
-  const std::int64_t free = to_whole_units(MiB(closest->available));
-  return fmt::format(" The pod needs {} on one card; the largest free share is {}{}.{}",
-                     to_whole_units(MiB(closest->wanted)), free,
-                     free > 0 ? ", on node " + closest->node->name() : "",
-                     could_ever_fit ? "" : " No card in service there could hold it even when empty.");
+  const std::string free = amount_text(MiB(closest->available), closest->subject);
+  const bool several = closest->on_cards > 1;
+  return fmt::format(" The pod needs {} on {}; the largest free share{} is {}{}.{}",
+                     amount_text(MiB(closest->wanted), closest->subject),
+                     several ? fmt::format("each of {} cards", closest->on_cards) : "one card",
+                     several ? " on so many" : "", free,
+                     free.starts_with('0') ? "" : ", on node " + closest->node->name(),
+                     could_ever_fit ? ""
+                     : several ? " No node has so many cards in service that could hold it even when empty."
+                               : " No card in service there could hold it even when empty.");
 }
 
 }  // namespace

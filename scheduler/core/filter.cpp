@@ -10,6 +10,7 @@ Filter::Filter(const PodInfo& pod, const ClusterView& view) : pod_(pod), view_(v
     objection_ = veto(pod, view);
     if (objection_) return;
   }
+  if (pod.demand.gpu) cards_.emplace(pod);
 }
 
 bool Filter::admits(const NodeState& node, Refusals& refusals) {
@@ -21,13 +22,16 @@ bool Filter::admits(const NodeState& node, Refusals& refusals) {
   return false;
 }
 
-Ledger Filter::cards_on_offer(const NodeState& node) {
-  Ledger cards = node.cards();
-  if (node.nominees().empty()) return cards;
-  for (const PodInfo& rival : rivals_on(node)) {
-    if (rival.demand.gpu) cards.book(*rival.demand.gpu, rival.cards);
-  }
-  return cards;
+CardSet Filter::usable_cards(const NodeState& node) {
+  if (!cards_ || !cards_->picks_on(node)) return {};
+  const auto usable_on = [&](const NodeState& trial) {
+    const auto [cards, lack] = cards_->find(trial);
+    return lack == CardSearch::Lack::kNothing ? cards : CardSet();
+  };
+  if (node.nominees().empty()) return usable_on(node);
+  NodeState crowded = node;
+  for (const PodInfo& rival : rivals_on(node)) crowded.add(rival);
+  return usable_on(crowded);
 }
 
 void Filter::suppose(const PodInfo& other, const NodeState& node, int count) {

@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "scheduler/core/card_finder.h"
 #include "scheduler/core/rules/rule.h"
 
 namespace gpushare::scheduler {
@@ -24,8 +25,11 @@ class Filter {
   // From now on a node reports every rule that refuses it, not just the first.
   void ask_every_rule() { every_rule_ = true; }
 
-  // The node's cards, less what is kept for its nominees.
-  Ledger cards_on_offer(const NodeState& node);
+  // The cards that the pod may have on a node that admits it, leaving what is kept for the node's nominees.
+  // None where it wants no GPU, or another plugin picks.
+  CardSet usable_cards(const NodeState& node);
+  // Null for a pod that wants no GPU.
+  const CardWishes* wishes() const { return cards_ ? &cards_->wishes() : nullptr; }
 
   // For a trial copy of a node, to which `other` was added (+1) or from which it was removed (-1).
   void suppose(const PodInfo& other, const NodeState& node, int count);
@@ -39,6 +43,7 @@ class Filter {
   const PodInfo& pod_;
   const ClusterView& view_;
   std::optional<Objection> objection_;
+  std::optional<CardFinder> cards_;
   std::vector<std::unique_ptr<Check>> checks_;
   std::size_t rules_prepared_ = 0;
   bool every_rule_ = false;

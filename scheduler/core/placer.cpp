@@ -10,7 +10,7 @@
 namespace gpushare::scheduler {
 namespace {
 
-constexpr Backoff kVolumeBackoff{std::chrono::seconds(1), std::chrono::seconds(30)};
+constexpr Backoff kWaitBackoff{std::chrono::seconds(1), std::chrono::seconds(30)};
 constexpr Backoff kEvictionBackoff{std::chrono::seconds(5), std::chrono::minutes(1)};
 
 std::optional<WakeOn> probe(const ClusterView& view, const PodInfo& pod, const Queue::NodeNames& nodes) {
@@ -37,6 +37,7 @@ std::optional<std::string> Placer::finish(const std::string& uid) {
   queue_.remove(uid);
   conditions_.forget(uid);
   volume_waits_.cancel(uid);
+  hold_waits_.cancel(uid);
   const std::optional<Bind> bind = reservations_.settle(uid);
   return bind ? std::optional(bind->node) : std::nullopt;
 }
@@ -44,6 +45,7 @@ std::optional<std::string> Placer::finish(const std::string& uid) {
 void Placer::notice(const NodeChange& change) {
   queue_.notice(change);
   volume_waits_.notice(change);
+  for (const std::string& uid : hold_waits_.review(view_, change.node)) step_back(uid);
 }
 
 void Placer::handle(const BindAnswered& answer) {
@@ -91,7 +93,7 @@ void Placer::tick() {
 Instant Placer::next_wakeup() const {
   if (!can_write()) return conditions_.next_wakeup();
   return std::min({queue_.next_wakeup(), reservations_.next_wakeup(), volume_waits_.next_wakeup(),
-                   conditions_.next_wakeup()});
+                   hold_waits_.next_wakeup(), conditions_.next_wakeup()});
 }
 
 void Placer::advance() {
@@ -99,6 +101,12 @@ void Placer::advance() {
   if (reservations_.resend_one_due(now, step_.effects)) return;
   if (const std::optional<VolumeWaits::Ended> ended = volume_waits_.take_ended(view_, now))
     return end_volume_wait(*ended);
+  if (const std::optional<std::string> uid = hold_waits_.take_ready()) return decide_again(*uid);
+  if (const std::optional<std::string> uid = hold_waits_.take_late(now)) {
+    return give_up_place(
+        *uid, fmt::format("timed out waiting for the hold pods of its cards on node {}: see their events",
+                          view_.find_pod(*uid)->node));
+  }
   if (const PodInfo* pod = queue_.take(now, std::bind_front(probe, std::cref(view_)))) attempt(*pod);
 }
 
@@ -118,6 +126,9 @@ void Placer::reserve(const PodInfo& pod, const Placement& placement) {
   }
   view_.place(pod.on(node.name(), placement.cards));
   if (!placement.volumes.empty()) return wait_for_volumes(pod, placement);
+  if (const PodInfo& placed = *view_.find_pod(pod.uid());
+      settings_.holds && HoldWaits::must_wait(placed, node))
+    return wait_for_holds(placed);
 
   queue_.hold(pod.uid(), "binding");
   conditions_.withdraw(pod.uid());
@@ -143,17 +154,38 @@ void Placer::wait_for_volumes(const PodInfo& pod, const Placement& placement) {
          fmt::format("holding its place on node {} until its claims are bound", node));
 }
 
-// Minutes may have passed, so the pod is judged again, beginning with the place that it held.
 void Placer::end_volume_wait(const VolumeWaits::Ended& ended) {
-  const PodInfo held = *view_.find_pod(ended.uid);
-  view_.remove_pod(ended.uid);
-  if (ended.outcome) {
-    view_.nominate(held);
-    return attempt(*queue_.find(ended.uid));
-  }
-  const int failures = queue_.count_failure(ended.uid, held.node);
-  queue_.delay(ended.uid, step_.now.instant + kVolumeBackoff.after(failures));
-  report(ended.uid, "SchedulerError", "binding volumes failed: " + ended.outcome.error().message);
+  ended.outcome ? decide_again(ended.uid)
+                : give_up_place(ended.uid, "binding volumes failed: " + ended.outcome.error().message);
+}
+
+// It takes a second or so, which is not worth a write to the pod.
+void Placer::wait_for_holds(const PodInfo& placed) {
+  hold_waits_.begin(placed, step_.now.instant + settings_.hold_timeout);
+  view_.withdraw_nomination(placed.uid());
+  queue_.hold(placed.uid(), "waiting_for_holds");
+  conditions_.withdraw(placed.uid());
+}
+
+// Minutes may have passed, so the pod is judged again, beginning with the place that it held.
+void Placer::decide_again(const std::string& uid) {
+  const PodInfo held = *view_.find_pod(uid);
+  view_.remove_pod(uid);
+  view_.nominate(held);
+  attempt(*queue_.find(uid));
+}
+
+void Placer::give_up_place(const std::string& uid, std::string why) {
+  const int failures = queue_.count_failure(uid, view_.find_pod(uid)->node);
+  view_.remove_pod(uid);
+  queue_.delay(uid, step_.now.instant + kWaitBackoff.after(failures));
+  report(uid, "SchedulerError", std::move(why));
+}
+
+// For a pod that has a place, and has not been sent anywhere yet.
+void Placer::step_back(const std::string& uid) {
+  view_.remove_pod(uid);
+  queue_.delay(uid, step_.now.instant);
 }
 
 void Placer::park(const PodInfo& pod, const NoFit& no_fit) {
@@ -172,10 +204,8 @@ void Placer::make_room(const PodInfo& pod, const Clearance& clearance) {
   const std::string& node = clearance.node->name();
   for (const PodInfo* victim : clearance.victims) {
     const std::string uid = victim->uid();
-    if (volume_waits_.cancel(uid)) {
-      // It has not been sent anywhere yet, so it need only give up its place.
-      view_.remove_pod(uid);
-      queue_.delay(uid, step_.now.instant);
+    if (volume_waits_.cancel(uid) || hold_waits_.cancel(uid)) {
+      step_back(uid);
     } else {
       view_.set_doomed(uid, true);
       step_.effects.emplace_back(Evict{victim->object, pod.object, node});

@@ -3,6 +3,7 @@
 #include "scheduler/core/cluster_view.h"
 #include "scheduler/core/conditions.h"
 #include "scheduler/core/decide.h"
+#include "scheduler/core/hold_waits.h"
 #include "scheduler/core/preemption/preemption.h"
 #include "scheduler/core/queue.h"
 #include "scheduler/core/reservations.h"
@@ -19,7 +20,7 @@ struct Step {
 // Takes each of our pods from the queue to its bind:
 //
 //   queue -> decide -+-> reserve ---------------------> bind -> seen bound
-//     ^              +-> reserve, wait for volumes -> decide again
+//     ^              +-> reserve, wait for volumes or holds -> decide again
 //     |              +-> park, perhaps evict others and be nominated
 //     +------------------ woken, or its reservation has ended
 class Placer {
@@ -51,6 +52,10 @@ class Placer {
   void reserve(const PodInfo& pod, const Placement& placement);
   void wait_for_volumes(const PodInfo& pod, const Placement& placement);
   void end_volume_wait(const VolumeWaits::Ended& ended);
+  void wait_for_holds(const PodInfo& placed);
+  void decide_again(const std::string& uid);
+  void give_up_place(const std::string& uid, std::string why);
+  void step_back(const std::string& uid);
   void park(const PodInfo& pod, const NoFit& no_fit);
   void make_room(const PodInfo& pod, const Clearance& clearance);
   void report(const std::string& uid, std::string reason, std::string message,
@@ -63,6 +68,7 @@ class Placer {
   Reservations reservations_;
   Conditions conditions_;
   VolumeWaits volume_waits_;
+  HoldWaits hold_waits_;
   int other_writes_ = 0;      // Evictions and choices of volumes.
   int failed_evictions_ = 0;  // In a row.
 };

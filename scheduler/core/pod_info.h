@@ -36,7 +36,7 @@ struct PodInfo {
   Allocation cards;
   // We are evicting it, though the watch may not show that yet.
   bool doomed = false;
-  // How often its volumes could not be had on each node. Such nodes are tried last.
+  // How often its volumes or holds could not be had on each node. Such nodes are tried last.
   std::map<std::string, int> failed_nodes;
 };
 

@@ -25,6 +25,7 @@ struct Refusal {
   std::string_view detail;
   std::int64_t wanted = 0;
   std::int64_t available = 0;
+  int on_cards = 1;  // For an amount that is wanted on each of several.
   bool eviction_may_help = false;
   const NodeState* node = nullptr;  // The filter fills it in.
 };

@@ -18,6 +18,9 @@ struct Settings {
   std::vector<std::string> protected_namespaces;
   // How long a pod may hold its place while it waits for its volumes.
   Duration volume_timeout = std::chrono::minutes(10);
+  // Something keeps a hold pod on each shared card where the agent serves whole cards, and binds wait for it.
+  bool holds = false;
+  Duration hold_timeout = std::chrono::seconds(30);
 
   bool would_try(const kube::Pod& pod) const {
     return serves(pod) && !pod.bound() && !pod.over() && !pod.spec.gated;

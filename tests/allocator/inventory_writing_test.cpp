@@ -12,7 +12,7 @@ TEST(InventoryAnnotation, HasThePublicForm) {
   EXPECT_EQ(
       inventory_annotation({{.uuid = "GPU-a", .model = "Tesla T4", .memory = MiB(15360), .cordoned = true}}),
       R"({"version":1,"gpus":[{"index":0,"uuid":"GPU-a","model":"Tesla T4","memoryMiB":15360,)"
-      R"("healthy":true}]})");
+      R"("healthy":true}],"wholeCards":false})");
 }
 
 TEST(InventoryAnnotation, IsReadBackAsItWasWritten) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "allocator/holds.h"
+
 namespace gpushare::scheduler {
 namespace {
 
@@ -19,7 +21,7 @@ struct Prospect {
 };
 
 bool may_evict(const PodInfo& pod, const PodInfo& other, const Settings& settings) {
-  return other.spec().priority < pod.spec().priority && !other.spec().mirror &&
+  return other.spec().priority < pod.spec().priority && !other.spec().mirror && !is_hold(*other.object) &&
          !settings.protects(other.meta().ns);
 }
 

@@ -2,26 +2,29 @@
 
 #include <algorithm>
 
+#include "allocator/policies/measures.h"
+
 namespace gpushare::scheduler {
 namespace {
 
-// The tightest card with room for the share, or else the one that comes closest.
-Allocation likeliest_card(const Ledger& ledger, MiB share) {
-  std::optional<std::size_t> best;
+// The tightest cards with room for the request, or else those that come closest.
+Allocation likeliest_cards(const Ledger& ledger, const GpuRequest& request) {
+  if (std::ssize(ledger.cards()) < request.cards) return {};
   const auto distance = [&](std::size_t slot) {
-    const MiB spare = ledger.room(slot) - share;
+    const MiB spare =
+        ledger.room(slot) - (request.exclusive ? ledger.cards()[slot].memory : request.per_card);
     return std::pair(spare < MiB(0), std::abs(spare.count()));
   };
-  for (std::size_t slot = 0; slot < ledger.cards().size(); ++slot) {
-    if (!best || distance(slot) < distance(*best)) best = slot;
-  }
-  return best ? Allocation{ledger.id_of(*best)} : Allocation{};
+  return ledger.ids_of(cheapest_cards(ledger, ~CardSet(), request.cards, distance));
 }
 
 // A nomination names only a node. After a restart, or when another scheduler made it, the card is the one
 // that will have room once the terminating pods are gone.
 void infer_cards(std::vector<PodInfo>& nominees, const NodeState& node) {
-  const auto lacks_card = [](const PodInfo& nominee) { return nominee.share() && nominee.cards.empty(); };
+  const auto lacks_card = [&](const PodInfo& nominee) {
+    return nominee.demand.gpu && nominee.cards.empty() &&
+           (nominee.share() || node.cards().inventory().whole_cards);
+  };
   if (std::ranges::none_of(nominees, lacks_card)) return;
 
   NodeState future = node;
@@ -31,7 +34,7 @@ void infer_cards(std::vector<PodInfo>& nominees, const NodeState& node) {
   }
   for (PodInfo& nominee : nominees) {
     if (!lacks_card(nominee)) continue;
-    nominee.cards = likeliest_card(future.cards(), nominee.share()->per_card);
+    nominee.cards = likeliest_cards(future.cards(), *nominee.demand.gpu);
     future.add(nominee);
   }
 }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <tuple>
 
+#include "allocator/card_choice.h"
+#include "allocator/policies/binpack.h"
 #include "scheduler/core/preemption/budgets.h"
 
 namespace gpushare::scheduler {
@@ -54,35 +56,29 @@ Harm harm_of(const Pods& victims, const Catalog& catalog) {
   return harm;
 }
 
-// The card that a share is to get. For other pods there is none to keep free.
-struct Target {
-  std::optional<std::size_t> slot;
-  MiB share;
+// A card that the pod is to get; the filter sees to it that there are enough others. A pod whose cards we do
+// not pick has none to keep free.
+using Target = std::optional<std::size_t>;
 
-  bool has_room(const NodeState& node, Filter& filter) const {
-    return !slot || filter.cards_on_offer(node).room(*slot) >= share;
-  }
-};
-
-std::vector<Target> targets_on(const NodeState& emptied, const PodInfo& pod, Filter& filter) {
-  if (pod.share() == nullptr) return {Target{}};
+std::vector<Target> targets_on(const NodeState& emptied, Filter& filter) {
+  const CardSet usable = filter.usable_cards(emptied);
+  if (usable.none()) return {Target{}};
   std::vector<Target> targets;
   for (std::size_t slot = 0; slot < emptied.cards().cards().size(); ++slot) {
-    if (const Target target{slot, pod.share()->per_card}; target.has_room(emptied, filter))
-      targets.push_back(target);
+    if (usable[slot]) targets.emplace_back(slot);
   }
   return targets;
 }
 
-// Puts the pods back one at a time. Each that would not leave room is a victim.
-Pods reprieve(const Pods& order, NodeState trial, const Target& target, Filter& filter) {
+// Puts the pods back on `trial` one at a time. Each that would not leave room is a victim.
+Pods reprieve(const Pods& order, NodeState& trial, const Target& target, Filter& filter) {
   Pods spared;
   Pods victims;
   Refusals ignored;
   for (const PodInfo* other : order) {
     trial.add(*other);
     filter.suppose(*other, trial, +1);
-    if (target.has_room(trial, filter) && filter.admits(trial, ignored)) {
+    if ((!target || filter.usable_cards(trial)[*target]) && filter.admits(trial, ignored)) {
       spared.push_back(other);
     } else {
       trial.remove(*other);
@@ -97,7 +93,7 @@ Pods reprieve(const Pods& order, NodeState trial, const Target& target, Filter& 
 std::optional<Clearance> least_harmful(const PodInfo& pod, const NodeState& emptied, Pods candidates,
                                        const Catalog& catalog, Filter& filter) {
   std::erase_if(candidates, [](const PodInfo* other) { return other->leaving(); });
-  const std::vector<Target> targets = targets_on(emptied, pod, filter);
+  const std::vector<Target> targets = targets_on(emptied, filter);
   std::vector<Pods> orders = {reprieve_order(candidates, older_first, catalog),
                               reprieve_order(candidates, smaller_first, catalog)};
   if (orders.front() == orders.back()) orders.pop_back();
@@ -105,11 +101,12 @@ std::optional<Clearance> least_harmful(const PodInfo& pod, const NodeState& empt
   std::optional<Clearance> best;
   for (const Target& target : targets) {
     for (const Pods& order : orders) {
-      Pods victims = reprieve(order, emptied, target, filter);
+      NodeState trial = emptied;
+      Pods victims = reprieve(order, trial, target, filter);
       const Harm harm = harm_of(victims, catalog);
       if (best && best->harm <= harm) continue;
       best = Clearance{.victims = std::move(victims), .harm = harm};
-      if (target.slot) best->cards = {emptied.cards().id_of(*target.slot)};
+      if (target) best->cards = pick_cards(Binpack(), trial.room(), pod.demand, filter.usable_cards(trial));
     }
   }
   return best;

@@ -30,7 +30,7 @@ struct Clearance {
   Harm harm;
 };
 
-// The least harmful way to fit `pod` on the node, and a share on one of its cards, by ending some of
+// The least harmful way to fit `pod` on the node, and on its cards, by ending some of
 // `evictable`. Where ending them all would not do, says why in `refusals`. Leaves the filter as it was.
 std::optional<Clearance> find_victims(const PodInfo& pod, const NodeState& node,
                                       const std::vector<const PodInfo*>& evictable, const Catalog& catalog,

@@ -18,6 +18,15 @@ void judge_amount(const Reason& reason, std::string_view resource, std::int64_t 
                       .eviction_may_help = wanted <= allocatable});
 }
 
+// A node's total says too little of these: it falls with a broken card whose pods still count, and holds
+// count against its whole cards.
+bool is_judged_by_card(std::string_view resource, const NodeState& node) {
+  if (resource == names::kGpuMemory) return true;
+  const Inventory& inventory = node.cards().inventory();
+  if (resource == names::kFineShares) return inventory.share_slots > 0 && !inventory.cards.empty();
+  return resource == names::kWholeGpu && inventory.whole_cards && node.room().allocatable.get(resource) > 0;
+}
+
 }  // namespace
 
 std::unique_ptr<Check> resources_rule(const PodInfo& pod, const ClusterView& /*view*/) {
@@ -30,8 +39,7 @@ std::unique_ptr<Check> resources_rule(const PodInfo& pod, const ClusterView& /*v
     judge_amount(kInsufficient, "memory", wanted.memory().count(), has.memory().count(),
                  taken.memory().count(), refusals);
     for (const auto& [name, amount] : wanted.others()) {
-      // Shares are judged card by card.
-      if (name == names::kGpuMemory) continue;
+      if (is_judged_by_card(name, node)) continue;
       judge_amount(kInsufficient, name, amount, has.get(name), taken.get(name), refusals);
     }
   });

@@ -27,7 +27,14 @@ NodeRoom room_with(const std::vector<CardUse>& cards, int cores_used = 0) {
 }
 
 int card_chosen(std::string_view policy, const NodeRoom& room, int gibibytes) {
-  return (*make_policy(policy))->choose_cards(room.cards, {1, kGiB * gibibytes}).at(0).index;
+  const GpuRequest share{1, kGiB * gibibytes};
+  const CardSet chosen =
+      (*make_policy(policy))->choose_cards(room, {.gpu = share}, room.cards.cards_with_room(share));
+  return room.cards.ids_of(chosen).at(0).index;
+}
+
+Cost cost_of(const Policy& policy, const NodeRoom& room, const Demand& demand) {
+  return policy.node_cost(room, demand, demand.gpu ? room.cards.cards_with_room(*demand.gpu) : CardSet());
 }
 
 TEST(Policy, ChoosesTheCard) {
@@ -64,8 +71,8 @@ TEST(Policy, BinpackAndSpreadRankNodesInOppositeOrders) {
   const auto binpack = *make_policy("binpack");
   const auto spread = *make_policy("spread");
   for (const auto& [name, demand, fuller, emptier] : cases) {
-    EXPECT_LT(binpack->node_cost(fuller, demand), binpack->node_cost(emptier, demand)) << name;
-    EXPECT_GT(spread->node_cost(fuller, demand), spread->node_cost(emptier, demand)) << name;
+    EXPECT_LT(cost_of(*binpack, fuller, demand), cost_of(*binpack, emptier, demand)) << name;
+    EXPECT_GT(cost_of(*spread, fuller, demand), cost_of(*spread, emptier, demand)) << name;
   }
 }
 

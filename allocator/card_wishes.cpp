@@ -1,0 +1,92 @@
+#include "allocator/card_wishes.h"
+
+#include <algorithm>
+#include <cctype>
+
+#include "allocator/names.h"
+#include "allocator/policies/binpack.h"
+#include "allocator/policies/spread.h"
+#include "common/text.h"
+
+namespace gpushare {
+namespace {
+
+constexpr std::size_t kLongestModelList = 1024;
+
+// " nvidia a100 sxm4 ": each word between spaces, so that a search finds only whole ones.
+std::string spaced_words(std::string_view text) {
+  std::string words = " ";
+  for (const unsigned char letter : text) {
+    if (std::isalnum(letter) != 0) {
+      words += static_cast<char>(std::tolower(letter));
+    } else if (words.back() != ' ') {
+      words += ' ';
+    }
+  }
+  return words.back() == ' ' ? words : words + ' ';
+}
+
+Result<std::vector<std::string>> read_models(const kube::Pod& pod, std::string_view key) {
+  const std::string_view list = trim(pod.meta.annotations.get(key));
+  std::vector<std::string> models;
+  if (list.empty()) return models;
+  if (list.size() > kLongestModelList) return fail("{} may be at most {} bytes long", key, kLongestModelList);
+  for (const std::string_view model : split(list, ",")) {
+    if (spaced_words(model) != " ") models.emplace_back(trim(model));
+  }
+  if (models.empty()) return fail("{} names no model: write a list such as \"A100, H100\"", key);
+  return models;
+}
+
+std::string word_of(const kube::Pod& pod, std::string_view key) {
+  const std::string_view value = pod.meta.annotations.get(key);
+  return value.empty() ? "" : std::string(trim(spaced_words(value)));
+}
+
+Result<bool> read_switch(const kube::Pod& pod, std::string_view key) {
+  const std::string word = word_of(pod, key);
+  if (word.empty() || word == "false" || word == "true") return word == "true";
+  return fail(R"({} must be "true" or "false")", key);
+}
+
+}  // namespace
+
+bool CardWishes::accepts(std::string_view model) const {
+  if (!names_models()) return true;
+  const std::string words = spaced_words(model);
+  const auto is_model = [&](const std::string& name) {
+    return words.find(spaced_words(name)) != std::string::npos;
+  };
+  return !model.empty() && (models.empty() || std::ranges::any_of(models, is_model)) &&
+         std::ranges::none_of(avoided_models, is_model);
+}
+
+Result<CardWishes> read_card_wishes(const kube::Pod& pod) {
+  Result<std::vector<std::string>> models = read_models(pod, names::kModels);
+  if (!models) return models.error();
+  Result<std::vector<std::string>> avoided = read_models(pod, names::kAvoidedModels);
+  if (!avoided) return avoided.error();
+  const Result<bool> separate = read_switch(pod, names::kSeparateCards);
+  if (!separate) return separate.error();
+  const Result<bool> nvlink = read_switch(pod, names::kRequireNvlink);
+  if (!nvlink) return nvlink.error();
+  const std::string policy = word_of(pod, names::kPolicy);
+  if (!policy.empty() && placement_named(policy) == nullptr)
+    return fail(R"({} must be "binpack" or "spread")", names::kPolicy);
+  return CardWishes{*std::move(models), *std::move(avoided), placement_named(policy), *separate, *nvlink};
+}
+
+bool keep_apart(const kube::Pod& a, const kube::Pod& b) {
+  if (a.workload.empty() || a.workload != b.workload || a.meta.ns != b.meta.ns || a.meta.uid == b.meta.uid)
+    return false;
+  return word_of(a, names::kSeparateCards) == "true" || word_of(b, names::kSeparateCards) == "true";
+}
+
+const Policy* placement_named(std::string_view name) {
+  static const Binpack kBinpack;
+  static const Spread kSpread;
+  if (name == "binpack") return &kBinpack;
+  return name == "spread" ? &kSpread : nullptr;
+}
+
+}  // namespace gpushare

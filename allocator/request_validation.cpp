@@ -1,0 +1,106 @@
+#include <algorithm>
+
+#include "allocator/card_wishes.h"
+#include "allocator/gpu_request.h"
+#include "allocator/names.h"
+
+namespace gpushare {
+namespace {
+
+// No card has a million of any unit in use, and no share is as small as a million bytes.
+constexpr std::int64_t kSurelyBytes = 1'000'000;
+
+// Who writes 10G means 10, not the 9.3 GiB that it is.
+std::int64_t intended_units(std::int64_t bytes) {
+  constexpr std::int64_t kGigabyte = 1'000'000'000;
+  constexpr std::int64_t kGibibyte = 1 << 30;
+  return bytes % kGigabyte == 0 ? bytes / kGigabyte : divide_rounding_up(bytes, kGibibyte);
+}
+
+Result<> validate_one_form(const kube::Resources& requests) {
+  const std::string_view fine =
+      requests.get(names::kFineShares) > 0 ? names::kFineShares : names::kFineMemory;
+  std::vector<std::string_view> forms;
+  for (const std::string_view resource : {names::kGpuMemory, fine, names::kWholeGpu}) {
+    if (requests.get(resource) > 0) forms.push_back(resource);
+  }
+  if (forms.size() > 1) return fail("a pod cannot have both {} and {}: keep one", forms[0], forms[1]);
+  return {};
+}
+
+Result<> validate_units(const kube::Container& container) {
+  const std::int64_t amount = container.requests.get(names::kGpuMemory);
+  if (amount < kSurelyBytes) return {};
+  const std::int64_t units = intended_units(amount);
+  return fail("{} is a plain count of units (GiB on most nodes), not bytes: write {} in container \"{}\"",
+              names::kGpuMemory, units < kSurelyBytes ? std::to_string(units) : "a number such as 4",
+              container.name);
+}
+
+Result<> validate_fine_share(const kube::Container& container, int cards) {
+  const std::int64_t shares = container.requests.get(names::kFineShares);
+  const std::int64_t bytes = container.requests.get(names::kFineMemory);
+  if (shares == 0 && bytes == 0) return {};
+  if (shares == 0) {
+    return fail("container \"{}\" has {} and no number of cards: add {}: {}", container.name,
+                names::kFineMemory, names::kFineShares, cards);
+  }
+  if (bytes == 0) {
+    return fail("container \"{}\" has {} and no amount: add one such as {}: 1500Mi", container.name,
+                names::kFineShares, names::kFineMemory);
+  }
+  if (bytes < kSurelyBytes) {
+    return fail("{} with no unit is in bytes: write {}Mi or {}Gi in container \"{}\"", names::kFineMemory,
+                bytes, bytes, container.name);
+  }
+  if (shares != cards) {
+    return fail(
+        "{} is the pod's number of cards, at most {} and the same in each container: write {} in \"{}\"",
+        names::kFineShares, kMostCards, cards, container.name);
+  }
+  return {};
+}
+
+Result<> validate_visible_devices(const kube::Container& container) {
+  const bool shares =
+      container.requests.get(names::kGpuMemory) > 0 || container.requests.get(names::kFineShares) > 0;
+  if (!shares || std::ranges::find(container.variables, names::kVisibleDevices) == container.variables.end())
+    return {};
+  return fail("container \"{}\" sets {}, which would override the card chosen for it: drop that variable",
+              container.name, names::kVisibleDevices);
+}
+
+Result<> validate_card_count(const kube::Pod& pod, const kube::Resources& requests,
+                             const GpuRequest& request) {
+  if (request.exclusive || pod.meta.labels.find(names::kGpuCount) == nullptr) return {};
+  const std::optional<int> count = labelled_card_count(pod);
+  if (!count)
+    return fail("the label {} must be a number of cards, from 1 to {}", names::kGpuCount, kMostCards);
+  if (*count == request.cards) return {};
+  if (request.fine())
+    return fail("{} is the number of cards of a fine share: drop the label {}", names::kFineShares,
+                names::kGpuCount);
+  const std::int64_t units = requests.get(names::kGpuMemory);
+  return fail(
+      "{} of {} is the total of all cards, and does not divide among the {} of the label {}: write {}", units,
+      names::kGpuMemory, *count, names::kGpuCount, divide_rounding_up(units, *count) * *count);
+}
+
+}  // namespace
+
+Result<> validate_gpu_request(const kube::Pod& pod, const kube::Resources& requests) {
+  const std::optional<GpuRequest> request = read_gpu_request(pod, requests);
+  if (!request) return {};
+  if (Result<> valid = validate_one_form(requests); !valid) return valid;
+  for (const kube::Container& container : pod.spec.containers) {
+    for (const Result<>& valid : {validate_units(container), validate_fine_share(container, request->cards),
+                                  validate_visible_devices(container)}) {
+      if (!valid) return valid;
+    }
+  }
+  if (Result<> valid = validate_card_count(pod, requests, *request); !valid) return valid;
+  const Result<CardWishes> wishes = read_card_wishes(pod);
+  return wishes ? Result<>() : wishes.error();
+}
+
+}  // namespace gpushare

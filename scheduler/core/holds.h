@@ -1,0 +1,16 @@
+#pragma once
+
+#include "scheduler/core/node_state.h"
+
+namespace gpushare::scheduler {
+
+// The cards of a node that have hold pods.
+struct Holds {
+  CardSet present;   // In any state.
+  CardSet in_force;  // The kubelet has given the hold its card, and it is not leaving.
+};
+
+Holds holds_on(const NodeState& node);
+CardSet shared_cards(const Ledger& cards);
+
+}  // namespace gpushare::scheduler
