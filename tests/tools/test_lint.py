@@ -64,6 +64,7 @@ FAULTS = [
     ("python", {"bench/run": "#!/usr/bin/python3\ndef untyped():\n    pass\n"}, "no-untyped-def"),
     ("javascript", PAGE_SETTINGS | {"scheduler/web/static/a.js": "const unused = 1;\n"}, "no-unused-vars"),
     ("javascript", PAGE_SETTINGS | {"scheduler/web/static/a.js": "document.title = 1;\n"}, "TS2322"),
+    ("workflows", {".github/workflows/a.yml": "on: push\njobs: {a: {steps: [run: ls]}}\n"}, '"runs-on"'),
 ]
 
 

@@ -15,9 +15,11 @@ from devcluster.errors import ClusterError
 KUBERNETES_URL = "https://dl.k8s.io/release"
 ETCD_URL = "https://github.com/etcd-io/etcd/releases/download"
 HELM_URL = "https://get.helm.sh"
+ACTIONLINT_URL = "https://github.com/rhysd/actionlint/releases/download"
 
 ETCD_VERSION = "3.5.21"
 HELM_VERSION = "3.19.0"
+ACTIONLINT_VERSION = "1.7.12"
 
 KUBERNETES_PACKAGES = {
     "kube-apiserver": "kubernetes-server",
@@ -61,7 +63,11 @@ def source_of(name: str, kubernetes_version: str) -> Source:
         url = f"{HELM_URL}/helm-v{HELM_VERSION}-linux-{arch}.tar.gz"
         package = "kubernetes-helm>=3.14"
         return Source(name, HELM_VERSION, package, url, f"{url}.sha256sum", f"linux-{arch}/helm")
-    raise ClusterError(f"{name!r} is not one of etcd, helm, {', '.join(KUBERNETES_PACKAGES)}")
+    if name == "actionlint":
+        stem = f"{ACTIONLINT_URL}/v{ACTIONLINT_VERSION}/actionlint_{ACTIONLINT_VERSION}"
+        url = f"{stem}_linux_{arch}.tar.gz"
+        return Source(name, ACTIONLINT_VERSION, "actionlint>=1.7", url, f"{stem}_checksums.txt", name)
+    raise ClusterError(f"{name!r} is not one of etcd, helm, actionlint, {', '.join(KUBERNETES_PACKAGES)}")
 
 
 def from_conda(source: Source, conda: str, staging: Path) -> Path:
