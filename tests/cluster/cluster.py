@@ -31,9 +31,10 @@ class Cluster:
         self._schedulers = []
         self._serial = count()
 
-    def create(self, *resources):
-        """Creates them in order. Returns the one resource, or the list."""
-        created = [self.api.create(resource) for resource in resources]
+    def create(self, *resources, checked=True):
+        """Creates them in order, past the admission policies unless `checked`. Returns one, or the list."""
+        api = self.api if checked else self.plane.unchecked
+        created = [api.create(resource) for resource in resources]
         return created[0] if len(created) == 1 else created
 
     def finish(self, target, phase="Succeeded"):

@@ -60,7 +60,7 @@ def test_the_conditions_of_others_are_kept(cluster):
 def test_an_amount_in_bytes_is_told_what_to_write(cluster, typed, advice):
     cluster.create(node("gpu-1", [16]))
     cluster.start_scheduler()
-    assert cluster.waits(cluster.create(pod("bytes", typed))) == (
+    assert cluster.waits(cluster.create(pod("bytes", typed), checked=False)) == (
         f"0/1 nodes are available: {GPU_MEM} is a plain count of units (GiB on most nodes), "
         f'not bytes: {advice} in container "main".')
 
@@ -70,7 +70,8 @@ def test_amounts_whose_sum_overflows_do_not_wrap_round(cluster):
     cluster.start_scheduler()
     for resource in (GPU_MEM, "memory", "cpu"):
         quarters = [container(f"c{i}", limits={resource: "4Ei"}) for i in range(4)]
-        cluster.waits(cluster.create(pod(resource.replace("/", "."), containers=quarters)), resource)
+        vast = cluster.create(pod(resource.replace("/", "."), containers=quarters), checked=False)
+        cluster.waits(vast, resource)
 
 
 def test_a_container_that_picks_its_own_cards_is_told_not_to(cluster):
@@ -78,7 +79,7 @@ def test_a_container_that_picks_its_own_cards_is_told_not_to(cluster):
     cluster.start_scheduler()
     env = [{"name": "NVIDIA_VISIBLE_DEVICES", "value": "all"}]
     sharing, monitor = cluster.create(pod("sharing", containers=[container("trainer", 4, env=env)]),
-                                      pod("monitor", containers=[container(env=env)]))
+                                      pod("monitor", containers=[container(env=env)]), checked=False)
     assert "trainer" in cluster.waits(sharing, "NVIDIA_VISIBLE_DEVICES")
     cluster.bound(monitor)
 

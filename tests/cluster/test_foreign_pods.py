@@ -50,7 +50,7 @@ def test_its_card_is_read_from_its_annotations(cluster, annotations, taken):
 def test_our_annotation_comes_first_and_its_uuid_before_its_index(cluster):
     _, placed = cluster.create(node("gpu-1", [16, 16], inventory=True), foreign(10, annotations=ack(1)))
     record = ours(placed["metadata"]["uid"], index=1, uuid=card_uuid("gpu-1", 0), memoryMiB=10240)
-    cluster.api.patch(placed, {"metadata": {"annotations": record}})
+    cluster.plane.unchecked.patch(placed, {"metadata": {"annotations": record}})
     cluster.start_scheduler()
     assert cluster.card_for(cluster.create(pod("twelve", 12))) == ("gpu-1", 1)
 
@@ -74,7 +74,7 @@ def test_a_card_that_becomes_known_frees_the_others(cluster):
     cluster.start_scheduler()
     waiting = cluster.create(pod("twelve", 12))
     cluster.waits(waiting)
-    cluster.api.patch(placed, {"metadata": {"annotations": {ALIYUN_INDEX: "0"}}})
+    cluster.plane.unchecked.patch(placed, {"metadata": {"annotations": {ALIYUN_INDEX: "0"}}})
     assert cluster.card_for(waiting) == ("gpu-1", 1)
 
 

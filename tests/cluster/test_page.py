@@ -106,7 +106,7 @@ def test_shares_of_several_cards_and_whole_cards(cluster, open_page):
     page = open_page()
     pair = cluster.create(placed("pair", 12, "gpu-1", None, labels={"aliyun.com/gpu-count": "2"}))
     record = {"version": 1, "podUID": pair["metadata"]["uid"], "gpus": [{"index": 0}, {"index": 1}]}
-    cluster.api.patch(pair, {"metadata": {"annotations": {ALLOCATION: json.dumps(record)}}})
+    cluster.plane.unchecked.patch(pair, {"metadata": {"annotations": {ALLOCATION: json.dumps(record)}}})
     cluster.create(placed("whole", 0, "gpu-2", 0, limits={"nvidia.com/gpu": 1}))
     page.wait_for_texts("tbody td", ["default/pair", "0", "6 GiB", "default/pair", "1", "6 GiB",
                                      "default/whole", "0", "whole card"])

@@ -54,7 +54,7 @@ FAULTS = {
 @pytest.mark.parametrize("objects, check, problem, remedy", FAULTS.values(), ids=FAULTS)
 def test_it_finds(cluster, objects, check, problem, remedy):
     install_scheduler(cluster)
-    cluster.create(*objects)
+    cluster.create(*objects, checked=False)
     [finding] = as_json(cluster, "doctor", status=1)["findings"]
     assert finding["check"] == check and problem in finding["problem"] and remedy in finding["remedy"][0]
 

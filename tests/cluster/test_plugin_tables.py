@@ -135,7 +135,7 @@ def test_pods_with_their_cards_and_reasons(cluster):
     *_, large, typo, _ = cluster.create(
         node("gpu-1", [16, 16]), pod("cpu-only"), placed("web", "gpu-1", 4, card=1, labels={"app": "web"}),
         pod("large", 20), pod("typo", "4Gi"),
-        pod("elsewhere", 1, namespace="kube-public", scheduler="absent"))
+        pod("elsewhere", 1, namespace="kube-public", scheduler="absent"), checked=False)
     cluster.start_scheduler()
     reason = cluster.waits(large)
     cluster.waits(typo)

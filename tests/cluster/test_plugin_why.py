@@ -55,7 +55,7 @@ def test_pods_that_do_not_wait_for_room(cluster):
     *_, ended = cluster.create(
         node("gpu-1", [16]), placed("bound", "gpu-1", 1), pod("fits", 1), pod("typo", "4Gi"),
         pod("gated", 1, schedulingGates=[{"name": "quota"}]), pod("other", 1, scheduler="volcano"),
-        pod("ended", 1))
+        pod("ended", 1), checked=False)
     cluster.finish(ended)
     for name, words in {"bound": "It is on node gpu-1, card 0.", "fits": "It would go to node gpu-1, card 0.",
                         "typo": "write 4", "gated": "schedulingGates", "ended": "It has ended",

@@ -28,7 +28,8 @@ def test_it_refuses_a_container_that_would_override_its_card(rig):
     cards = rig.cards(16)
     rig.start_agent(cards)
     own_choice = reporter(share=2, env=[{"name": "NVIDIA_VISIBLE_DEVICES", "value": "all"}])
-    pod = rig.place("own-choice", 0, cards.uuids[0], containers=[own_choice])
+    pod = rig.plane.unchecked.create(reporting_pod("chooser", scheduler="by-hand", containers=[own_choice]))
+    rig.bind(pod, cards.uuids[0])
     assert "drop that variable" in rig.refusal(pod)
 
 

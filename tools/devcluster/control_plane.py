@@ -8,7 +8,7 @@ from pathlib import Path
 from devcluster import kubeconfig, programs
 from devcluster.api import Api, Json
 from devcluster.metrics import Metrics
-from devcluster.pki import Authority
+from devcluster.pki import Authority, KeyPair
 from devcluster.ports import LOOPBACK, reserve_port
 from devcluster.process import Process, flags, run
 from devcluster.scratch import scratch_folder
@@ -18,7 +18,10 @@ SERVER_NAME = "kubernetes.default.svc"
 
 
 class ControlPlane:
-    """Made by `start_control_plane`. `api` and `admin_kubeconfig` may do anything."""
+    """Made by `start_control_plane`.
+
+    `api` and `admin_kubeconfig` have every right. `unchecked` also gets past the chart's admission policies.
+    """
 
     def __init__(self, folder: Path, version: str, cleanup: ExitStack) -> None:
         self.folder = folder
@@ -34,13 +37,20 @@ class ControlPlane:
 
         admin = self.authority.issue_client("admin", ["system:masters"])
         self.admin_kubeconfig = self.write_kubeconfig("admin", kubeconfig.certificate_user(admin))
-        tls = ssl.create_default_context(cafile=self.authority.certificate)
-        tls.load_cert_chain(admin.certificate, admin.key)
-        self.api = Api(self.port, tls)
-        cleanup.callback(self.api.close)
+        self.api = self.client(admin)
+        mender = self.authority.issue_client("mender", ["system:masters", "gpushare:exempt"])
+        self.unchecked = self.client(mender)
 
         self.start_etcd()
         self.start_api_server()
+
+    def client(self, user: KeyPair) -> Api:
+        """It is closed with the control plane."""
+        tls = ssl.create_default_context(cafile=self.authority.certificate)
+        tls.load_cert_chain(user.certificate, user.key)
+        api = Api(self.port, tls)
+        self._cleanup.callback(api.close)
+        return api
 
     def cluster_entry(self, port: int | None = None) -> Json:
         """The `cluster` of a kubeconfig; `port` is that of a proxy in front of the API server."""
