@@ -37,6 +37,8 @@ struct KindInfo {
   std::string_view group_path;
   std::string_view plural;
   Object (*decode)(json::View object, const Interest& interest);
+  // A cluster may lack it, or we the right to read it. Either counts as having none.
+  bool optional = false;
 };
 
 const KindInfo& kind_info(Kind kind);

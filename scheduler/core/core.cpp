@@ -16,6 +16,7 @@ Core::Core(Settings settings)
 
 Effects Core::step(const Input& input, Now now) {
   step_.now = now;
+  last_changes_.clear();
   std::visit(
       Overloaded{
           [&](const ObjectChanged& changed) { update(changed.object); },
@@ -88,6 +89,7 @@ void Core::spread_changes() {
   for (const NodeChange& change : view_.take_changes()) {
     placer_.notice(change);
     alarms_.inspect(view_, change.node, step_.effects);
+    last_changes_.push_back(change);
   }
 }
 

@@ -26,6 +26,9 @@ class Core {
   int writes_in_flight() const { return placer_.writes_in_flight(); }
   const ClusterView& view() const { return view_; }
   const Queue& queue() const { return placer_.queue(); }
+  const Settings& settings() const { return settings_; }
+  // What the last step has changed in the view.
+  const std::vector<NodeChange>& last_changes() const { return last_changes_; }
 
  private:
   void update(const kube::Object& object);
@@ -41,6 +44,7 @@ class Core {
   Placer placer_;
   NodeAlarms alarms_;
   NodeBackoff node_backoff_;
+  std::vector<NodeChange> last_changes_;
   std::bitset<kube::kKindCount> current_;
 };
 
