@@ -29,6 +29,7 @@ add_subdirectory(scheduler/core)
 add_subdirectory(cli)
 
 if(GPUSHARE_SERVERS)
+  add_subdirectory(scheduler/controllers)
   add_subdirectory(scheduler/web)
   add_subdirectory(scheduler/app)
   add_subdirectory(agent)
