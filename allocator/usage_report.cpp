@@ -61,7 +61,10 @@ std::optional<PodUse> UsageReport::find(const std::string& uuid, const std::stri
 }
 
 std::optional<UsageReport> read_usage_report(const kube::Node& node) {
-  const std::string_view annotation = node.meta.annotations.get(names::kUsage);
+  return parse_usage_report(node.meta.annotations.get(names::kUsage));
+}
+
+std::optional<UsageReport> parse_usage_report(std::string_view annotation) {
   if (annotation.empty()) return std::nullopt;
   json::Parser parser;
   const Result<json::View> root = parse_versioned(parser, annotation);

@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "allocator/allocation.h"
@@ -48,6 +49,7 @@ struct UsageReport {
 
 // Nothing if the node's annotation is missing or unreadable.
 std::optional<UsageReport> read_usage_report(const kube::Node& node);
+std::optional<UsageReport> parse_usage_report(std::string_view annotation);
 std::string usage_report_annotation(const UsageReport& report);
 
 }  // namespace gpushare

@@ -38,6 +38,18 @@ Result<Library> Library::load(const std::string& file) {
   need(library.wait_for_event, "nvmlEventSetWait_v2");
   need(library.free_event_set, "nvmlEventSetFree");
   find(library.memory_v2, "nvmlDeviceGetMemoryInfo_v2");
+  find(library.compute_processes, "nvmlDeviceGetComputeRunningProcesses_v3");
+  find(library.graphics_processes, "nvmlDeviceGetGraphicsRunningProcesses_v3");
+  find(library.mps_processes, "nvmlDeviceGetMPSComputeRunningProcesses_v3");
+  find(library.utilization, "nvmlDeviceGetUtilizationRates");
+  find(library.temperature, "nvmlDeviceGetTemperature");
+  find(library.power, "nvmlDeviceGetPowerUsage");
+  find(library.pci, "nvmlDeviceGetPciInfo_v3");
+  find(library.memory_affinity, "nvmlDeviceGetMemoryAffinity");
+  find(library.common_ancestor, "nvmlDeviceGetTopologyCommonAncestor");
+  find(library.link_state, "nvmlDeviceGetNvLinkState");
+  find(library.link_remote, "nvmlDeviceGetNvLinkRemotePciInfo_v2");
+  find(library.pair_status, "nvmlDeviceGetP2PStatus");
 
   if (missing != nullptr)
     return fail("{} has no {}: it is not NVML, or its driver is too old", file, missing);

@@ -5,8 +5,11 @@
 
 #include "agent/nvml/api.h"
 #include "common/result.h"
+#include "common/units.h"
 
 namespace gpushare::nvml {
+
+using ListProcesses = decltype(nvmlDeviceGetComputeRunningProcesses_v3);
 
 // NVML's functions, callable while this is alive.
 struct Library {
@@ -30,8 +33,28 @@ struct Library {
   decltype(&nvmlEventSetWait_v2) wait_for_event = nullptr;
   decltype(&nvmlEventSetFree) free_event_set = nullptr;
 
-  // Null in an old driver.
+  // Null in an old driver, whose cards can be shared all the same.
   decltype(&nvmlDeviceGetMemoryInfo_v2) memory_v2 = nullptr;
+  ListProcesses* compute_processes = nullptr;
+  ListProcesses* graphics_processes = nullptr;
+  ListProcesses* mps_processes = nullptr;
+  decltype(&nvmlDeviceGetUtilizationRates) utilization = nullptr;
+  decltype(&nvmlDeviceGetTemperature) temperature = nullptr;
+  decltype(&nvmlDeviceGetPowerUsage) power = nullptr;
+  decltype(&nvmlDeviceGetPciInfo_v3) pci = nullptr;
+  decltype(&nvmlDeviceGetMemoryAffinity) memory_affinity = nullptr;
+  decltype(&nvmlDeviceGetTopologyCommonAncestor) common_ancestor = nullptr;
+  decltype(&nvmlDeviceGetNvLinkState) link_state = nullptr;
+  decltype(&nvmlDeviceGetNvLinkRemotePciInfo_v2) link_remote = nullptr;
+  decltype(&nvmlDeviceGetP2PStatus) pair_status = nullptr;
 };
+
+// Calls a function that the driver may lack.
+template <typename Function, typename... Arguments>
+bool succeeds(Function* function, Arguments... arguments) {
+  return function != nullptr && function(arguments...) == kSuccess;
+}
+
+inline MiB whole_mib(unsigned long long bytes) { return MiB(static_cast<std::int64_t>(bytes >> 20)); }
 
 }  // namespace gpushare::nvml

@@ -6,8 +6,6 @@
 namespace gpushare::nvml {
 namespace {
 
-MiB whole_mib(unsigned long long bytes) { return MiB(static_cast<std::int64_t>(bytes >> 20)); }
-
 Error cannot_start(const Library& nvml, Code code) {
   if (code == kDriverNotLoaded) return fail("NVIDIA's driver is not loaded on this node");
   if (code == kVersionMismatch) {

@@ -2,9 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include <random>
-
-#include "tests/support/objects.h"
+#include "tests/support/dice.h"
 
 namespace gpushare::test {
 namespace {
@@ -35,12 +33,10 @@ TEST(UsageReport, OutlivesOneMissedHeartbeatButNotTwo) {
 }
 
 TEST(UsageReport, ADamagedOneIsRefusedOrSurvivesRewriting) {
-  constexpr std::string_view kDamage = "-019\"{}[],:x";
-  std::mt19937 random(1);
+  Dice dice(1);
   int refused = 0;
   for (int round = 0; round < 2000; ++round) {
-    std::string damaged(kWrittenUsage);
-    damaged[random() % damaged.size()] = kDamage[random() % kDamage.size()];
+    const std::string damaged = dice.damage(std::string(kWrittenUsage));
     const std::optional<UsageReport> report = usage_in(damaged);
     if (!report) {
       ++refused;
@@ -49,7 +45,7 @@ TEST(UsageReport, ADamagedOneIsRefusedOrSurvivesRewriting) {
     EXPECT_EQ(usage_in(usage_report_annotation(*report)), report) << damaged;
     for (const CardUse& card : report->cards) EXPECT_GE(card.stray, MiB(0)) << damaged;
   }
-  EXPECT_GT(refused, 1000);
+  EXPECT_THAT(refused, testing::AllOf(testing::Gt(100), testing::Lt(1900)));
 }
 
 }  // namespace

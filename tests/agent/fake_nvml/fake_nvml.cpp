@@ -2,22 +2,32 @@
 //
 //   FAKE_NVML_GPUS=15360,46068   the cards, by their MiB
 //   FAKE_NVML_SEED=1             another seed gives other UUIDs
+//   FAKE_NVML_ISLANDS=4,4        so many cards in a row are joined by NVLink, and share a NUMA node
+//   FAKE_NVML_NVSWITCH=1         their links go through a switch
 //   FAKE_NVML_FAULTS=FOLDER      files there take effect while the program runs:
 //     init      holds the code with which initialisation fails
-//     lost-N    card N has fallen off the bus
+//     lost-N    card N has fallen off the bus; it may hold another code than "GPU is lost"
 //     mig-N     card N is in MIG mode
 //     xid-N     holds an XID, which is raised once on card N; the file is then removed
+//     use-N     card N's processes, a line "PID MIB" each; "PID -1" is one whose memory is unknown.
+//               As with the real driver, a process is listed only while it lives
+//     draw-N    the same, for those that use graphics
 
+#include <algorithm>
+#include <cerrno>
 #include <chrono>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
+#include <map>
 #include <optional>
 #include <set>
 #include <sstream>
 #include <string>
 #include <thread>
+#include <utility>
 #include <vector>
 
 #include "agent/nvml/api.h"
@@ -27,6 +37,7 @@ namespace gpushare::nvml {
 struct Device {
   unsigned index;
   unsigned long long bytes;
+  std::optional<unsigned> island;
 };
 
 struct EventSet {
@@ -36,6 +47,9 @@ struct EventSet {
 namespace {
 
 constexpr unsigned long long kKeptByDriver = 444ULL << 20;
+constexpr unsigned kLinksToEachPeer = 2;
+constexpr unsigned kLinksToSwitch = 12;
+constexpr unsigned kBusOfSwitch = 0xff;
 
 std::vector<Device> cards;
 
@@ -58,7 +72,66 @@ std::optional<unsigned> number_in(const std::filesystem::path& file) {
   return std::ifstream(file) >> number ? std::optional(number) : std::nullopt;
 }
 
-Code reach(const Device* card) { return exists(fault_file("lost", *card)) ? kGpuIsLost : kSuccess; }
+std::vector<unsigned long long> numbers_in_setting(const char* name) {
+  std::vector<unsigned long long> numbers;
+  std::istringstream list(setting(name));
+  for (std::string item; std::getline(list, item, ',');)
+    numbers.push_back(std::strtoull(item.c_str(), nullptr, 10));
+  return numbers;
+}
+
+Code reach(const Device* card) {
+  if (!exists(fault_file("lost", *card))) return kSuccess;
+  const unsigned code = number_in(fault_file("lost", *card)).value_or(0);
+  return code != 0 ? static_cast<Code>(code) : kGpuIsLost;
+}
+
+std::vector<Process> processes_in(const std::filesystem::path& file) {
+  std::vector<Process> processes;
+  std::ifstream lines(file);
+  int pid = 0;
+  for (long long mib = 0; lines >> pid >> mib;) {
+    if (kill(pid, 0) != 0 && errno == ESRCH) continue;
+    processes.push_back({.pid = static_cast<unsigned>(pid),
+                         .bytes = mib < 0 ? kUnknownBytes : static_cast<unsigned long long>(mib) << 20});
+  }
+  return processes;
+}
+
+Code copy_processes(const std::string& kind, const Device* card, unsigned* count, Process* buffer) {
+  const std::vector<Process> processes = processes_in(fault_file(kind, *card));
+  if (std::exchange(*count, static_cast<unsigned>(processes.size())) < processes.size())
+    return kInsufficientSize;
+  std::ranges::copy(processes, buffer);
+  return reach(card);
+}
+
+unsigned long long used_of(const Device& card) {
+  std::map<unsigned, unsigned long long> by_pid;
+  for (const char* kind : {"use", "draw"}) {
+    for (const Process& process : processes_in(fault_file(kind, card))) by_pid[process.pid] = process.bytes;
+  }
+  unsigned long long sum = 0;
+  for (const auto& [pid, bytes] : by_pid) sum += bytes == kUnknownBytes ? 0 : bytes;
+  return std::min(sum, card.bytes - kKeptByDriver);
+}
+
+bool in_one_island(const Device& one, const Device& other) {
+  return one.island && one.island == other.island;
+}
+
+// The bus at the far end of each of the card's links. A card's bus is its index.
+std::vector<unsigned> link_ends(const Device& card) {
+  std::vector<unsigned> ends;
+  if (card.island && !setting("FAKE_NVML_NVSWITCH").empty()) {
+    ends.resize(kLinksToSwitch, kBusOfSwitch);
+    return ends;
+  }
+  for (const Device& peer : cards) {
+    if (&peer != &card && in_one_island(card, peer)) ends.insert(ends.end(), kLinksToEachPeer, peer.index);
+  }
+  return ends;
+}
 
 Code copy_text(const Device* card, const std::string& text, char* buffer, unsigned size) {
   if (text.size() >= size) return kInsufficientSize;
@@ -73,11 +146,14 @@ extern "C" {
 Code nvmlInit_v2() {
   if (const std::optional<unsigned> code = number_in(fault_file("init"))) return static_cast<Code>(*code);
   cards.clear();
-  std::istringstream sizes(setting("FAKE_NVML_GPUS"));
-  for (std::string size; std::getline(sizes, size, ',');) {
-    const unsigned long long mib = std::strtoull(size.c_str(), nullptr, 10);
+  for (const unsigned long long mib : numbers_in_setting("FAKE_NVML_GPUS")) {
     if (mib == 0) return kInvalidArgument;
     cards.push_back({static_cast<unsigned>(cards.size()), mib << 20});
+  }
+  auto card = cards.begin();
+  for (unsigned island = 0; unsigned long long size : numbers_in_setting("FAKE_NVML_ISLANDS")) {
+    for (; size > 0 && card != cards.end(); --size) card++->island = island;
+    ++island;
   }
   return kSuccess;
 }
@@ -122,13 +198,15 @@ Code nvmlDeviceGetMinorNumber(Device* device, unsigned* minor) {
 }
 
 Code nvmlDeviceGetMemoryInfo(Device* device, Memory* memory) {
-  *memory = {.total = device->bytes, .free = device->bytes - kKeptByDriver, .used = kKeptByDriver};
+  const unsigned long long used = kKeptByDriver + used_of(*device);
+  *memory = {.total = device->bytes, .free = device->bytes - used, .used = used};
   return reach(device);
 }
 
 Code nvmlDeviceGetMemoryInfo_v2(Device* device, MemoryV2* memory) {
   if (memory->version != kMemoryV2) return kBadStructVersion;
-  *memory = {kMemoryV2, device->bytes, kKeptByDriver, device->bytes - kKeptByDriver, 0};
+  const unsigned long long used = used_of(*device);
+  *memory = {kMemoryV2, device->bytes, kKeptByDriver, device->bytes - kKeptByDriver - used, used};
   return reach(device);
 }
 
@@ -136,6 +214,66 @@ Code nvmlDeviceGetMigMode(Device* device, unsigned* current, unsigned* pending) 
   if (!exists(fault_file("mig", *device))) return kNotSupported;
   *current = *pending = kMigEnabled;
   return reach(device);
+}
+
+Code nvmlDeviceGetComputeRunningProcesses_v3(Device* device, unsigned* count, Process* processes) {
+  return copy_processes("use", device, count, processes);
+}
+
+Code nvmlDeviceGetGraphicsRunningProcesses_v3(Device* device, unsigned* count, Process* processes) {
+  return copy_processes("draw", device, count, processes);
+}
+
+Code nvmlDeviceGetUtilizationRates(Device* device, Utilization* percent) {
+  *percent = {.gpu = used_of(*device) > 0 ? 75U : 0U};
+  return reach(device);
+}
+
+Code nvmlDeviceGetTemperature(Device* device, unsigned sensor, unsigned* celsius) {
+  *celsius = 40 + device->index;
+  return sensor == kDieSensor ? reach(device) : kInvalidArgument;
+}
+
+Code nvmlDeviceGetPowerUsage(Device* device, unsigned* milliwatts) {
+  *milliwatts = 70'500;
+  return reach(device);
+}
+
+Code nvmlDeviceGetPciInfo_v3(Device* device, PciInfo* pci) {
+  *pci = {.bus = device->index};
+  return reach(device);
+}
+
+Code nvmlDeviceGetMemoryAffinity(Device* device, unsigned words, unsigned long* numa_nodes, unsigned scope) {
+  if (!device->island || scope != kNumaScope) return kNotSupported;
+  std::fill_n(numa_nodes, words, 0);
+  numa_nodes[0] = 1UL << *device->island;
+  return reach(device);
+}
+
+// Without islands it is as in a virtual machine that hides the host's buses.
+Code nvmlDeviceGetTopologyCommonAncestor(Device* one, Device* other, Ancestor* ancestor) {
+  if (!one->island || !other->island) return kNotSupported;
+  *ancestor = in_one_island(*one, *other) ? kSeveralSwitches : kSystem;
+  return reach(one);
+}
+
+Code nvmlDeviceGetNvLinkState(Device* device, unsigned link, unsigned* state) {
+  if (!device->island) return kNotSupported;
+  *state = link < link_ends(*device).size() ? kLinkEnabled : 0;
+  return reach(device);
+}
+
+Code nvmlDeviceGetNvLinkRemotePciInfo_v2(Device* device, unsigned link, PciInfo* pci) {
+  const std::vector<unsigned> ends = link_ends(*device);
+  if (link >= ends.size()) return kInvalidArgument;
+  *pci = {.bus = ends[link]};
+  return reach(device);
+}
+
+Code nvmlDeviceGetP2PStatus(Device* one, Device* other, unsigned capability, unsigned* status) {
+  *status = capability == kOverNvLink && in_one_island(*one, *other) ? kPairCapable : kPairCapable + 1;
+  return reach(one);
 }
 
 Code nvmlEventSetCreate(EventSet** set) {

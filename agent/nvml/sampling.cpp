@@ -1,0 +1,95 @@
+#include "agent/nvml/sampling.h"
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+namespace gpushare::nvml {
+namespace {
+
+constexpr unsigned kUsualProcesses = 64;
+// The list can grow again between the call that tells its size and the next.
+constexpr int kMostListings = 3;
+
+std::optional<std::vector<Process>> list_processes(ListProcesses* list, Device* device) {
+  if (list == nullptr) return std::nullopt;
+  unsigned count = 0;
+  for (int listing = 0; listing < kMostListings; ++listing) {
+    count += kUsualProcesses;
+    std::vector<Process> processes(count);
+    const Code code = list(device, &count, processes.data());
+    if (code == kInsufficientSize) continue;
+    if (code != kSuccess || count > processes.size()) break;
+    processes.resize(count);
+    return processes;
+  }
+  return std::nullopt;
+}
+
+// A process that both computes and draws is in two lists, each time with all its memory. Not every card
+// has graphics or MPS; what is missed of those makes no pod seem to use more than it does.
+std::optional<std::vector<agent::GpuProcess>> read_processes(const Library& nvml, Device* device) {
+  std::map<unsigned, unsigned long long> bytes_by_pid;
+  for (ListProcesses* const* list :
+       {&nvml.compute_processes, &nvml.graphics_processes, &nvml.mps_processes}) {
+    const std::optional<std::vector<Process>> listed = list_processes(*list, device);
+    if (!listed && list == &nvml.compute_processes) return std::nullopt;
+    for (const Process& process : listed.value_or(std::vector<Process>{})) {
+      bytes_by_pid[process.pid] = std::max(bytes_by_pid[process.pid], process.bytes);
+    }
+  }
+  std::vector<agent::GpuProcess> processes;
+  processes.reserve(bytes_by_pid.size());
+  // Traced at once, before a PID can pass to another process.
+  for (const auto& [pid, bytes] : bytes_by_pid) {
+    processes.push_back({pid, bytes == kUnknownBytes ? std::nullopt : std::optional(whole_mib(bytes)),
+                         agent::origin_of(pid)});
+  }
+  return processes;
+}
+
+std::optional<MiB> read_used(const Library& nvml, Device* device) {
+  // Versions disagree on whether "used" includes what the driver keeps. The other three are plain.
+  if (MemoryV2 memory{.version = kMemoryV2}; succeeds(nvml.memory_v2, device, &memory)) {
+    return whole_mib(memory.total - std::min(memory.total, memory.reserved + memory.free));
+  }
+  Memory memory{};
+  return succeeds(nvml.memory, device, &memory) ? std::optional(whole_mib(memory.used)) : std::nullopt;
+}
+
+agent::CardSample sample_card(const Library& nvml, Device* device, std::string uuid) {
+  agent::CardSample card{
+      .uuid = std::move(uuid), .used = read_used(nvml, device), .processes = read_processes(nvml, device)};
+  if (Utilization busy{}; succeeds(nvml.utilization, device, &busy)) card.busy_percent = busy.gpu;
+  if (unsigned heat = 0; succeeds(nvml.temperature, device, kDieSensor, &heat)) card.celsius = heat;
+  if (unsigned power = 0; succeeds(nvml.power, device, &power)) card.milliwatts = power;
+  return card;
+}
+
+}  // namespace
+
+agent::Sample take_sample(const Library& nvml) {
+  agent::Sample sample{.time = instant_now()};
+  unsigned count = 0;
+  if (nvml.count(&count) != kSuccess) return sample;
+
+  std::vector<int> failing;
+  for (unsigned index = 0; index < count; ++index) {
+    Device* device = nullptr;
+    std::array<char, kTextSize> uuid{};
+    Memory memory{};
+    Code code = nvml.device(index, &device);
+    if (code == kSuccess) code = nvml.uuid(device, uuid.data(), kTextSize);
+    // The UUID may come from a cache. This has to ask the card.
+    if (code == kSuccess) code = nvml.memory(device, &memory);
+
+    if (code == kSuccess) sample.cards.push_back(sample_card(nvml, device, uuid.data()));
+    if (code == kGpuIsLost || code == kResetRequired) sample.lost.push_back(static_cast<int>(index));
+    if (code == kUnknownError) failing.push_back(static_cast<int>(index));
+  }
+  // A card off the bus can give this error too, but so do all cards when only the agent has lost its access.
+  if (!sample.cards.empty()) sample.lost.insert(sample.lost.end(), failing.begin(), failing.end());
+  return sample;
+}
+
+}  // namespace gpushare::nvml

@@ -1,0 +1,3 @@
+gpushare_library(agent_usage
+  SOURCES accounts.cpp auditor.cpp cgroup.cpp evictions.cpp marker.cpp peaks.cpp reporter.cpp
+  PUBLIC allocator)

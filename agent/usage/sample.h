@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "agent/usage/cgroup.h"
+#include "common/clock.h"
+#include "common/units.h"
+
+// What the driver shows at one moment. Whatever it would not tell is missing.
+namespace gpushare::agent {
+
+struct GpuProcess {
+  unsigned pid = 0;
+  std::optional<MiB> used;
+  std::optional<Origin> origin;
+
+  bool operator==(const GpuProcess&) const = default;
+};
+
+struct CardSample {
+  std::string uuid;
+  std::optional<MiB> used;  // Without what the driver keeps, where it tells that apart.
+  std::optional<std::vector<GpuProcess>> processes;
+  std::optional<unsigned> busy_percent;
+  std::optional<unsigned> celsius;
+  std::optional<unsigned> milliwatts;
+};
+
+struct Sample {
+  Instant time;
+  std::vector<CardSample> cards;  // Those that answer.
+  std::vector<int> lost;          // The indexes of those that the driver itself has given up.
+};
+
+}  // namespace gpushare::agent
