@@ -5,9 +5,11 @@ gpushare_library(agent_core
   PUBLIC allocator)
 
 gpushare_library(agent_nvml
-  SOURCES nvml/library.cpp nvml/session.cpp
-  PUBLIC agent_core
+  SOURCES nvml/library.cpp nvml/sampling.cpp nvml/session.cpp nvml/topology.cpp
+  PUBLIC agent_core agent_usage
   PRIVATE ${CMAKE_DL_LIBS})
+
+add_subdirectory(usage)
 
 if(GPUSHARE_AGENT)
   add_subdirectory(kubelet)

@@ -2,7 +2,9 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
+#include "allocator/links.h"
 #include "common/units.h"
 
 namespace gpushare::agent {
@@ -15,6 +17,8 @@ struct Gpu {
   MiB total;
   MiB kept_by_driver;        // Part of the total.
   std::optional<int> minor;  // Of /dev/nvidia<minor>. It need not equal the index.
+  std::optional<int> numa_node;
+  std::vector<Link> links;
   bool mig = false;
   std::string fault;  // Empty while the card is healthy.
 

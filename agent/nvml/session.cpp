@@ -3,8 +3,12 @@
 #include <array>
 #include <thread>
 
+#include "agent/nvml/topology.h"
+
 namespace gpushare::nvml {
 namespace {
+
+constexpr std::chrono::minutes kTopologyPeriod{1};
 
 Error cannot_start(const Library& nvml, Code code) {
   if (code == kDriverNotLoaded) return fail("NVIDIA's driver is not loaded on this node");
@@ -52,6 +56,7 @@ Survey Session::survey() {
       survey.trouble = gpu.error().within(fmt::format("card {}", index)).message;
     }
   }
+  add_topology(survey.gpus);
   return survey;
 }
 
@@ -103,10 +108,20 @@ Result<> Session::read_memory(Device* device, agent::Gpu& gpu) const {
   gpu.total = whole_mib(memory.total);
 
   MemoryV2 detail{.version = kMemoryV2};
-  if (nvml_.memory_v2 != nullptr && nvml_.memory_v2(device, &detail) == kSuccess) {
+  if (succeeds(nvml_.memory_v2, device, &detail)) {
     gpu.kept_by_driver = std::max(gpu.total - whole_mib(detail.total - detail.reserved), MiB(0));
   }
   return {};
+}
+
+// It takes hundreds of calls and seldom changes, though links can come up after the cards have.
+void Session::add_topology(std::vector<agent::Gpu>& gpus) {
+  if (gpus != mapped_ || instant_now() >= remap_at_) {
+    mapped_ = with_topology_ = gpus;
+    read_topology(nvml_, with_topology_);
+    remap_at_ = instant_now() + kTopologyPeriod;
+  }
+  gpus = with_topology_;
 }
 
 Result<> Session::listen_to(Device* device, const std::string& uuid) {

@@ -10,6 +10,7 @@
 #include "agent/core/gpu.h"
 #include "agent/core/health.h"
 #include "agent/nvml/library.h"
+#include "agent/nvml/sampling.h"
 
 namespace gpushare::nvml {
 
@@ -34,6 +35,8 @@ class Session {
   // Reads every card, and from then on listens for its errors.
   Survey survey();
 
+  agent::Sample sample() const { return take_sample(nvml_); }
+
   // Nothing if none was raised within `patience`.
   Result<std::optional<agent::Xid>> next_xid(std::chrono::milliseconds patience);
 
@@ -41,12 +44,16 @@ class Session {
   Result<> check(Code code, std::string_view action) const;
   Result<agent::Gpu> read_gpu(unsigned index);
   Result<> read_memory(Device* device, agent::Gpu& gpu) const;
+  void add_topology(std::vector<agent::Gpu>& gpus);
   Result<> listen_to(Device* device, const std::string& uuid);
 
   Library nvml_;
   EventSet* events_ = nullptr;
   std::map<Device*, std::string> uuids_;  // A lost card no longer tells its own.
   bool hears_any_ = false;
+  std::vector<agent::Gpu> mapped_;  // The cards whose topology was last read.
+  std::vector<agent::Gpu> with_topology_;
+  Instant remap_at_;
 };
 
 }  // namespace gpushare::nvml

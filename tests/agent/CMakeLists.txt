@@ -5,3 +5,5 @@ gpushare_test(agent_test
   LIBRARIES agent_nvml test_support)
 target_compile_definitions(agent_test PRIVATE FAKE_NVML="$<TARGET_FILE:fake-nvml>")
 add_dependencies(agent_test fake-nvml)
+
+add_subdirectory(usage)

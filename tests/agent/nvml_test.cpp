@@ -1,4 +1,5 @@
 #include <gmock/gmock.h>
+#include <unistd.h>
 
 #include <cstdlib>
 #include <filesystem>
@@ -16,10 +17,26 @@ class StandInNvml : public testing::Test {
     setenv("FAKE_NVML_FAULTS", faults_.c_str(), 1);
     setenv("FAKE_NVML_GPUS", "15360,46068", 1);
   }
-  void TearDown() override { std::filesystem::remove_all(faults_); }
+  void TearDown() override {
+    unsetenv("FAKE_NVML_ISLANDS");
+    unsetenv("FAKE_NVML_NVSWITCH");
+    std::filesystem::remove_all(faults_);
+  }
 
-  void set_fault(const std::string& name, int number = 0) const {
-    std::ofstream(faults_ + "/" + name) << number;
+  void set_fault(const std::string& name, int number = 0) const { write(name, std::to_string(number)); }
+  void write(const std::string& name, const std::string& text) const {
+    std::ofstream(faults_ + "/" + name) << text;
+  }
+
+  // Of five cards in islands of two and three, as "PEER LINK".
+  static std::vector<std::string> links_of_card(std::size_t card) {
+    setenv("FAKE_NVML_GPUS", "1024,1024,1024,1024,1024", 1);
+    setenv("FAKE_NVML_ISLANDS", "2,3", 1);
+    const agent::Gpu gpu = (*Session::open(FAKE_NVML))->survey().gpus.at(card);
+    EXPECT_EQ(gpu.numa_node, card < 2 ? 0 : 1);
+    std::vector<std::string> links;
+    for (const Link& link : gpu.links) links.push_back(fmt::format("{} {}", link.peer, link_text(link)));
+    return links;
   }
 
   static std::string failure_to_open(const std::string& file) {
@@ -61,6 +78,46 @@ TEST_F(StandInNvml, AnXidNamesItsCardEvenOnceThatIsLost) {
   const agent::Xid xid = session->next_xid({})->value_or(agent::Xid{});
   EXPECT_EQ(xid.uuid, survey.gpus.at(1).uuid);
   EXPECT_EQ(xid.number, 79);
+}
+
+TEST_F(StandInNvml, LinksAreReadDirectOrThroughASwitch) {
+  EXPECT_THAT(links_of_card(0), testing::ElementsAre("1 NV2 PXB", "2 SYS", "3 SYS", "4 SYS"));
+  EXPECT_THAT(links_of_card(3), testing::ElementsAre("0 SYS", "1 SYS", "2 NV2 PXB", "4 NV2 PXB"));
+  setenv("FAKE_NVML_NVSWITCH", "1", 1);
+  set_fault("lost-4");
+  EXPECT_THAT(links_of_card(3), testing::ElementsAre("0 SYS", "1 SYS", "2 NVS12 PXB"));
+}
+
+TEST_F(StandInNvml, ASampleCountsAProcessOnceHoweverManyListsHaveIt) {
+  const auto self = static_cast<unsigned>(getpid());
+  std::string longer_than_the_first_buffer;
+  for (int line = 0; line < 200; ++line) longer_than_the_first_buffer += fmt::format("{} 700\n", self);
+  write("use-0", longer_than_the_first_buffer);
+  write("draw-0", fmt::format("{} 700", self));
+  write("draw-1", fmt::format("{} -1", self));
+
+  const agent::Sample sample = (*Session::open(FAKE_NVML))->sample();
+  ASSERT_EQ(sample.cards.size(), 2);
+  EXPECT_EQ(sample.cards[0].used, MiB(700));
+  EXPECT_EQ(sample.cards[0].processes,
+            (std::vector<agent::GpuProcess>{{self, MiB(700), agent::origin_of(self)}}));
+  EXPECT_EQ(sample.cards[1].processes,
+            (std::vector<agent::GpuProcess>{{self, std::nullopt, agent::origin_of(self)}}));
+}
+
+TEST_F(StandInNvml, ACardIsLostOnlyOnTheDriversWord) {
+  constexpr int kNoPermission = 4;
+  const std::unique_ptr<Session> session = *Session::open(FAKE_NVML);
+  const auto lost_with = [&](int first_code, int second_code) {
+    set_fault("lost-0", first_code);
+    set_fault("lost-1", second_code);
+    return session->sample().lost;
+  };
+  set_fault("lost-1", kUnknownError);
+  EXPECT_THAT(session->sample().lost, testing::ElementsAre(1));
+  EXPECT_THAT(lost_with(kUnknownError, kUnknownError), testing::IsEmpty());
+  EXPECT_THAT(lost_with(kGpuIsLost, kResetRequired), testing::ElementsAre(0, 1));
+  EXPECT_THAT(lost_with(kNoPermission, kGpuIsLost), testing::ElementsAre(1));
 }
 
 TEST_F(StandInNvml, EachWayOfHavingNoCardsIsNamed) {
