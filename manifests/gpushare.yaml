@@ -225,6 +225,195 @@ metadata:
     app.kubernetes.io/name: gpushare-agent
     app.kubernetes.io/part-of: gpushare
 ---
+# Source: gpushare/templates/records-policy.yaml
+# The scheduler trusts what is recorded on a pod, and keeps no other books.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: gpushare-records
+  labels:
+    app.kubernetes.io/part-of: gpushare
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [""], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [pods]}
+      # Labels and annotations can be changed through the status too.
+      - {apiGroups: [""], apiVersions: [v1], operations: [UPDATE], resources: [pods/status]}
+  matchConditions:
+    - name: is-checked
+      expression: '!("gpushare:exempt" in request.userInfo.?groups.orValue([]))'
+    # It has a policy of its own.
+    - name: not-the-agent
+      expression: request.userInfo.username != 'system:serviceaccount:gpushare-system:gpushare-agent'
+    - name: not-the-making-of-a-hold-or-stand-in
+      expression: "request.operation != 'CREATE' || request.userInfo.username != \"system:serviceaccount:gpushare-system:gpushare-scheduler\""
+  variables:
+    - name: before
+      expression: "request.operation == 'CREATE' ? dyn({}) : dyn(oldObject.metadata)"
+    - name: isBound
+      expression: request.operation == 'UPDATE' && has(oldObject.spec.nodeName)
+    # Aliyun's plugin must still be able to change ALIYUN_COM_GPU_MEM_ASSIGNED and _ASSUME_TIME.
+    - name: cardChanges
+      expression: >-
+        ["gpushare.dev/allocation","scheduler.framework.gpushare.allocation","ALIYUN_COM_GPU_MEM_IDX"].filter(key, object.metadata.?annotations[?key] != variables.before.?annotations[?key]) +
+        ["aliyun.com/gpu-count"].filter(key, object.metadata.?labels[?key] != variables.before.?labels[?key])
+    - name: markChanges
+      expression: >-
+        ["gpushare.dev/evict","gpushare.dev/held-card"].filter(key, object.metadata.?annotations[?key] != variables.before.?annotations[?key]) +
+        ["gpushare.dev/role"].filter(key, object.metadata.?labels[?key] != variables.before.?labels[?key])
+  validations:
+    - expression: "!variables.isBound || size(variables.cardChanges) == 0"
+      reason: Forbidden
+      messageExpression: >-
+        variables.cardChanges[0] + ' says which cards a bound pod holds: leave it as it is, or replace the pod'
+    - expression: size(variables.markChanges) == 0
+      reason: Forbidden
+      messageExpression: >-
+        variables.markChanges[0] + ' is for gpushare alone to write: ' +
+        (request.operation == 'CREATE' ? 'remove it from the manifest' : 'leave it as it is')
+---
+# Source: gpushare/templates/records-policy.yaml
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: gpushare-records
+  labels:
+    app.kubernetes.io/part-of: gpushare
+spec:
+  policyName: gpushare-records
+  validationActions: [Deny]
+---
+# Source: gpushare/templates/requests-policy.yaml
+# Says at `kubectl apply` what the scheduler would say later, of a pod that it leaves pending.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: gpushare-requests
+  labels:
+    app.kubernetes.io/part-of: gpushare
+spec:
+  # The scheduler and the agent check the same, so a fault in here need stop no pod.
+  failurePolicy: Ignore
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [pods]}
+      - {apiGroups: [""], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [replicationcontrollers]}
+      - {apiGroups: [apps], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [daemonsets, deployments, replicasets, statefulsets]}
+      - {apiGroups: [batch], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [cronjobs, jobs]}
+  matchConditions:
+    - name: is-checked
+      expression: '!("gpushare:exempt" in request.userInfo.?groups.orValue([]))'
+  variables:
+    - name: pod
+      expression: "request.kind.kind == 'Pod' ? dyn(object) : request.kind.kind == 'CronJob' ? dyn(object).spec.jobTemplate.spec.template : dyn(object).spec.template"
+    - name: oldPod
+      expression: "request.kind.kind == 'Pod' ? dyn(oldObject) : request.kind.kind == 'CronJob' ? dyn(oldObject).spec.jobTemplate.spec.template : dyn(oldObject).spec.template"
+    - name: asks
+      expression: >-
+        (variables.pod.spec.?initContainers.orValue([]) + variables.pod.spec.containers).map(container, {
+        'bytes': dyn(quantity(container.?resources.?limits[?'gpushare.dev/memory'].orValue('0')).asApproximateFloat()),
+        'shares': dyn(quantity(container.?resources.?limits[?'gpushare.dev/shares'].orValue('0')).asApproximateFloat()),
+        'units': dyn(quantity(container.?resources.?limits[?'aliyun.com/gpu-mem'].orValue('0')).asApproximateFloat()),
+        'whole': dyn(quantity(container.?resources.?limits[?'nvidia.com/gpu'].orValue('0')).asApproximateFloat()),
+        'setsDevices': dyn(container.?env.orValue([]).exists(variable, variable.name == 'NVIDIA_VISIBLE_DEVICES')),
+        'name': dyn(container.name)
+        }).filter(ask, ask.units + ask.shares + ask.bytes + ask.whole > 0.0)
+    - name: oldAsks
+      expression: >-
+        (variables.oldPod.spec.?initContainers.orValue([]) + variables.oldPod.spec.containers).map(container, {
+        'bytes': dyn(quantity(container.?resources.?limits[?'gpushare.dev/memory'].orValue('0')).asApproximateFloat()),
+        'shares': dyn(quantity(container.?resources.?limits[?'gpushare.dev/shares'].orValue('0')).asApproximateFloat()),
+        'units': dyn(quantity(container.?resources.?limits[?'aliyun.com/gpu-mem'].orValue('0')).asApproximateFloat()),
+        'whole': dyn(quantity(container.?resources.?limits[?'nvidia.com/gpu'].orValue('0')).asApproximateFloat()),
+        'setsDevices': dyn(container.?env.orValue([]).exists(variable, variable.name == 'NVIDIA_VISIBLE_DEVICES')),
+        'name': dyn(container.name)
+        }).filter(ask, ask.units + ask.shares + ask.bytes + ask.whole > 0.0)
+    - name: count
+      expression: variables.pod.?metadata.?labels[?'aliyun.com/gpu-count'].orValue('<none>')
+    # A workload from before this policy can still be scaled, edited and deleted.
+    - name: judged
+      expression: >-
+        request.operation == 'UPDATE' && variables.asks == variables.oldAsks &&
+        variables.count == variables.oldPod.?metadata.?labels[?'aliyun.com/gpu-count'].orValue('<none>') ? [] : variables.asks
+    - {name: inUnits, expression: "variables.judged.filter(ask, ask.units > 0.0)"}
+    - {name: fine, expression: "variables.judged.filter(ask, ask.shares + ask.bytes > 0.0)"}
+    - name: forms
+      expression: >-
+        (size(variables.inUnits) > 0 ? ['aliyun.com/gpu-mem'] : []) +
+        (variables.fine.exists(ask, ask.shares > 0.0) ? ['gpushare.dev/shares'] :
+        size(variables.fine) > 0 ? ['gpushare.dev/memory'] : []) +
+        (variables.judged.exists(ask, ask.whole > 0.0) ? ['nvidia.com/gpu'] : [])
+    - name: fineCards
+      expression: "int([([1.0] + variables.fine.map(ask, double(ask.shares))).max(), 256.0].min())"
+    # 0 if the label is no number of cards.
+    - name: labelledCards
+      expression: >-
+        variables.count.matches('^0*[0-9]{1,3}$') && int(variables.count) <= 256 ? int(variables.count) : 0
+    - {name: isLabelled, expression: "variables.count != '<none>' && size(variables.inUnits + variables.fine) > 0"}
+    - {name: units, expression: "variables.inUnits.map(ask, int(ask.units)).sum()"}
+    - {name: inBytes, expression: "variables.inUnits.filter(ask, ask.units >= 1e6)"}
+    - {name: cardless, expression: "variables.fine.filter(ask, ask.shares == 0.0)"}
+    - {name: amountless, expression: "variables.fine.filter(ask, ask.bytes == 0.0)"}
+    - {name: unitless, expression: "variables.fine.filter(ask, ask.bytes < 1e6)"}
+    - {name: unequal, expression: "variables.fine.filter(ask, ask.shares != double(variables.fineCards))"}
+    - {name: overriding, expression: "(variables.inUnits + variables.fine).filter(ask, ask.setsDevices)"}
+  # The first that fails is shown.
+  validations:
+    - expression: size(variables.forms) <= 1
+      messageExpression: "'a pod cannot have both ' + variables.forms[0] + ' and ' + variables.forms[1] + ': keep one'"
+    # Who writes 10G means 10, not the 9.3 GiB that it is.
+    - expression: size(variables.inBytes) == 0
+      messageExpression: >-
+        variables.inBytes.map(ask,
+        'aliyun.com/gpu-mem is a plain count of units (GiB on most nodes), not bytes: write ' +
+        (ask.units >= 1e15 ? 'a number such as 4' : string(int(ask.units) % 1000000000 == 0 ?
+        int(ask.units) / 1000000000 : (int(ask.units) - 1) / 1073741824 + 1)) +
+        ' in container "' + ask.name + '"')[0]
+    - expression: size(variables.cardless) == 0
+      messageExpression: >-
+        'container "' + variables.cardless[0].name + '" has gpushare.dev/memory and no number of cards: ' +
+        'add gpushare.dev/shares: ' + string(variables.fineCards)
+    - expression: size(variables.amountless) == 0
+      messageExpression: >-
+        'container "' + variables.amountless[0].name + '" has gpushare.dev/shares and no amount: ' +
+        'add one such as gpushare.dev/memory: 1500Mi'
+    - expression: size(variables.unitless) == 0
+      messageExpression: >-
+        variables.unitless.map(ask, 'gpushare.dev/memory with no unit is in bytes: write ' +
+        string(int(ask.bytes)) + 'Mi or ' + string(int(ask.bytes)) + 'Gi in container "' + ask.name + '"')[0]
+    - expression: size(variables.unequal) == 0
+      messageExpression: >-
+        "gpushare.dev/shares is the pod's number of cards, at most 256 and the same in each container: write " +
+        string(variables.fineCards) + ' in "' + variables.unequal[0].name + '"'
+    - expression: size(variables.overriding) == 0
+      messageExpression: >-
+        'container "' + variables.overriding[0].name + '" sets NVIDIA_VISIBLE_DEVICES, ' +
+        'which would override the card chosen for it: drop that variable'
+    - expression: "!variables.isLabelled || variables.labelledCards > 0"
+      message: the label aliyun.com/gpu-count must be a number of cards, from 1 to 256
+    - expression: "!variables.isLabelled || size(variables.fine) == 0 || variables.labelledCards == variables.fineCards"
+      message: "gpushare.dev/shares is the number of cards of a fine share: drop the label aliyun.com/gpu-count"
+    # How init containers add up is left to the scheduler.
+    - expression: >-
+        !variables.isLabelled || variables.units % variables.labelledCards == 0 ||
+        variables.pod.spec.?initContainers.orValue([]).exists(init, variables.inUnits.exists(ask, ask.name == init.name))
+      messageExpression: >-
+        string(variables.units) + ' of aliyun.com/gpu-mem is the total of all cards, and does not divide among the ' +
+        string(variables.labelledCards) + ' of the label aliyun.com/gpu-count: write ' +
+        string((variables.units / variables.labelledCards + 1) * variables.labelledCards)
+---
+# Source: gpushare/templates/requests-policy.yaml
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: gpushare-requests
+  labels:
+    app.kubernetes.io/part-of: gpushare
+spec:
+  policyName: gpushare-requests
+  validationActions: [Deny]
+---
 # Source: gpushare/templates/scheduler-account.yaml
 apiVersion: v1
 kind: ServiceAccount
@@ -275,7 +464,7 @@ rules:
   - apiGroups: [""]
     resources: [pods/binding]
     verbs: [create]
-  # To say why a pod waits or is preempted, and to write a ResourcePolicy's labels and deletion cost.
+  # To say why a pod waits or is preempted, and to set its deletion cost under a ResourcePolicy.
   # Unlike the pod itself, this cannot change a spec.
   - apiGroups: [""]
     resources: [pods/status]
@@ -421,6 +610,54 @@ spec:
           key: node.kubernetes.io/unreachable
           operator: Exists
           tolerationSeconds: 5
+---
+# Source: gpushare/templates/scheduler-name-policy.yaml
+# Only a warning: the agent finds a card for such a pod, if its node has one with room.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: gpushare-scheduler-name
+  labels:
+    app.kubernetes.io/part-of: gpushare
+spec:
+  failurePolicy: Ignore
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [pods]}
+      - {apiGroups: [""], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [replicationcontrollers]}
+      - {apiGroups: [apps], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [daemonsets, deployments, replicasets, statefulsets]}
+      - {apiGroups: [batch], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [cronjobs, jobs]}
+  variables:
+    - name: pod
+      expression: "request.kind.kind == 'Pod' ? dyn(object) : request.kind.kind == 'CronJob' ? dyn(object).spec.jobTemplate.spec.template : dyn(object).spec.template"
+    - name: asks
+      expression: >-
+        (variables.pod.spec.?initContainers.orValue([]) + variables.pod.spec.containers).map(container, {
+        'bytes': dyn(quantity(container.?resources.?limits[?'gpushare.dev/memory'].orValue('0')).asApproximateFloat()),
+        'shares': dyn(quantity(container.?resources.?limits[?'gpushare.dev/shares'].orValue('0')).asApproximateFloat()),
+        'units': dyn(quantity(container.?resources.?limits[?'aliyun.com/gpu-mem'].orValue('0')).asApproximateFloat()),
+        'whole': dyn(quantity(container.?resources.?limits[?'nvidia.com/gpu'].orValue('0')).asApproximateFloat()),
+        'setsDevices': dyn(container.?env.orValue([]).exists(variable, variable.name == 'NVIDIA_VISIBLE_DEVICES')),
+        'name': dyn(container.name)
+        }).filter(ask, ask.units + ask.shares + ask.bytes + ask.whole > 0.0)
+  validations:
+    - expression: >-
+        variables.pod.spec.schedulerName in ["gpushare-scheduler","aliyun","ack-co-scheduler"] ||
+        variables.asks.all(ask, ask.units + ask.shares == 0.0)
+      message: >-
+        a GPU share that another scheduler places can land on a node where no card has room:
+        set schedulerName: gpushare-scheduler in the pod's spec
+---
+# Source: gpushare/templates/scheduler-name-policy.yaml
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: gpushare-scheduler-name
+  labels:
+    app.kubernetes.io/part-of: gpushare
+spec:
+  policyName: gpushare-scheduler-name
+  validationActions: [Warn]
 ---
 # Source: gpushare/templates/scheduler-service.yaml
 apiVersion: v1

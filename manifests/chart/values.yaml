@@ -76,9 +76,11 @@ agent:
   enabled: true
   image: gpushare-agent:dev
 
-  # It runs on nodes labelled gpushare=true or ack.node.gpu.schedule=share or cgpu, and on these pools.
+  # It runs on nodes labelled gpushare=true or ack.node.gpu.schedule=share or cgpu, on these pools,
+  # and on nodes that have all of these labels.
   nodePools: []
   nodePoolLabel: kubernetes.azure.com/agentpool
+  nodeLabels: {}
 
   # Where NVIDIA's runtime is not the nodes' default, its RuntimeClass: often "nvidia".
   runtimeClassName: ""
@@ -126,7 +128,7 @@ standIns:
   # For pods that wait for a card, the scheduler keeps pending pods that a cluster autoscaler acts on.
   enabled: false
   # Each can cost a node.
-  most: 16
+  most: 20
 
 eviction:
   # Evicts a pod that stays over its share for the grace time, and a pod whose card has died.
@@ -138,3 +140,37 @@ isolation:
   enabled: false
   # Where the agent puts the library that it mounts into containers. It stays after an uninstall.
   hostFolder: /var/lib/gpushare
+
+resourcePolicy:
+  # ACK's ResourcePolicy, for tiers of nodes. An uninstall removes it, and all policies with it.
+  installCRD: false
+
+admission:
+  # Refuses a mistaken GPU request when it is applied, and keeps users from changing a pod's card.
+  enabled: true
+  # Its members are not checked, so that a record can be mended by hand.
+  exemptGroup: gpushare:exempt
+
+networkPolicy:
+  enabled: false
+  # Who may read the metrics, as the "from" of an ingress rule. Azure's collector runs in kube-system.
+  scrapers:
+    - namespaceSelector:
+        matchExpressions:
+          - {key: kubernetes.io/metadata.name, operator: In, values: [monitoring, kube-system]}
+  # The programs may reach these ports and DNS, at any address: the API server has no label to select.
+  apiServerPorts: [443, 6443]
+
+monitoring:
+  # PodMonitors for prometheus-operator, and the same for Azure's managed Prometheus.
+  monitors: false
+  azureMonitors: false
+  interval: 30s
+  # The alerts, as a PrometheusRule.
+  rules: false
+  # For the monitors and rules: those by which your Prometheus selects them, such as release: prometheus.
+  labels: {}
+  # The Grafana dashboard, as a ConfigMap with the labels that Grafana's sidecar looks for.
+  dashboard: false
+  dashboardLabels:
+    grafana_dashboard: "1"

@@ -40,7 +40,7 @@ rules:
   - apiGroups: [""]
     resources: [pods/binding]
     verbs: [create]
-  # To say why a pod waits or is preempted, and to write a ResourcePolicy's labels and deletion cost.
+  # To say why a pod waits or is preempted, and to set its deletion cost under a ResourcePolicy.
   # Unlike the pod itself, this cannot change a spec.
   - apiGroups: [""]
     resources: [pods/status]

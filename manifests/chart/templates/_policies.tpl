@@ -23,3 +23,37 @@ spec:
 {{- $new := index . 0 }}{{ $old := index . 1 }}{{ $keys := index . 2 -}}
 {{ $new }}.all(key, key in {{ $keys }} || key in {{ $old }} && {{ $new }}[key] == {{ $old }}[key]) && {{ $old }}.all(key, key in {{ $keys }} || key in {{ $new }})
 {{- end }}
+
+{{/* The rules that match new pods, and whatever has a pod template. */}}
+{{- define "gpushare.workloadRules" -}}
+- {apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [pods]}
+- {apiGroups: [""], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [replicationcontrollers]}
+- {apiGroups: [apps], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [daemonsets, deployments, replicasets, statefulsets]}
+- {apiGroups: [batch], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [cronjobs, jobs]}
+{{- end }}
+
+{{/* CEL: the pod, or pod template, of an object that those rules match. Takes object or oldObject. */}}
+{{- define "gpushare.cel.pod" -}}
+request.kind.kind == 'Pod' ? dyn({{ . }}) : request.kind.kind == 'CronJob' ? dyn({{ . }}).spec.jobTemplate.spec.template : dyn({{ . }}).spec.template
+{{- end }}
+
+{{/* CEL: whether the request comes from someone who is checked. */}}
+{{- define "gpushare.cel.isChecked" -}}
+!({{ quote .Values.admission.exemptGroup }} in request.userInfo.?groups.orValue([]))
+{{- end }}
+
+{{/* CEL: what each container with a GPU asks for. Takes the pod's expression. */}}
+{{- define "gpushare.cel.asks" -}}
+({{ . }}.spec.?initContainers.orValue([]) + {{ . }}.spec.containers).map(container, {
+{{- range $field, $resource := dict "units" "aliyun.com/gpu-mem" "shares" "gpushare.dev/shares" "bytes" "gpushare.dev/memory" "whole" "nvidia.com/gpu" }}
+'{{ $field }}': dyn(quantity(container.?resources.?limits[?'{{ $resource }}'].orValue('0')).asApproximateFloat()),
+{{- end }}
+'setsDevices': dyn(container.?env.orValue([]).exists(variable, variable.name == 'NVIDIA_VISIBLE_DEVICES')),
+'name': dyn(container.name)
+}).filter(ask, ask.units + ask.shares + ask.bytes + ask.whole > 0.0)
+{{- end }}
+
+{{/* CEL: those of some labels or annotations that the request sets, changes or removes. Takes the field and the keys. */}}
+{{- define "gpushare.cel.changed" -}}
+{{ rest . | toJson }}.filter(key, object.metadata.?{{ first . }}[?key] != variables.before.?{{ first . }}[?key])
+{{- end }}

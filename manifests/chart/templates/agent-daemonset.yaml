@@ -37,7 +37,7 @@ spec:
           type: RuntimeDefault
       containers:
         - name: agent
-          image: {{ required "agent.image must name an image" $agent.image | quote }}
+          image: {{ quote $agent.image }}
           imagePullPolicy: {{ .Values.imagePullPolicy }}
           args:
             - "--listen=:9411"
@@ -133,6 +133,18 @@ spec:
               - matchExpressions:
                   - {key: {{ quote $agent.nodePoolLabel }}, operator: In, values: {{ toStrings . | toJson }}}
               {{- end }}
+              {{- with $agent.nodeLabels }}
+              - matchExpressions:
+                  {{- range $key, $value := . }}
+                  - {key: {{ quote $key }}, operator: In, values: [{{ quote $value }}]}
+                  {{- end }}
+              {{- end }}
       tolerations:
         {{- toYaml $agent.tolerations | nindent 8 }}
+{{- else }}
+{{- range list "wholeCards" "eviction" "isolation" }}
+{{- if index $.Values . "enabled" }}
+{{- fail (printf "%s.enabled needs agent.enabled" .) }}
+{{- end }}
+{{- end }}
 {{- end }}

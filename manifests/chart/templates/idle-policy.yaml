@@ -1,10 +1,11 @@
-{{- with $roles := include "gpushare.idle.roles" . | fromJsonArray }}
+{{- $roles := include "gpushare.idle.roles" . | fromJsonArray }}
+{{- if $roles }}
 # The namespace admits privileged pods, for the agent's sake, so whoever may create any pod in it owns
 # every node. Fields are allowed by name: one that Kubernetes adds later is refused.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
-  {{- include "gpushare.scheduler.metadata" $ | nindent 2 }}
+  {{- include "gpushare.scheduler.metadata" . | nindent 2 }}
 spec:
   failurePolicy: Fail
   matchConstraints:
@@ -12,11 +13,11 @@ spec:
       - apiGroups: [""]
         apiVersions: [v1]
         # To preempt, it may delete any pod.
-        operations: [CREATE{{ if not $.Values.scheduler.preemption.enabled }}, DELETE{{ end }}]
+        operations: [CREATE{{ if not .Values.scheduler.preemption.enabled }}, DELETE{{ end }}]
         resources: [pods]
   matchConditions:
     - name: by-the-scheduler
-      expression: {{ printf "request.userInfo.username == %q" (include "gpushare.scheduler.user" $) | quote }}
+      expression: {{ printf "request.userInfo.username == %q" (include "gpushare.scheduler.user" .) | quote }}
   variables:
     - {name: deletes, expression: "request.operation == 'DELETE'"}
     - {name: pod, expression: "dyn(variables.deletes ? oldObject : object)"}
@@ -48,14 +49,14 @@ spec:
         variables.container.all(field, field in [
         'name', 'image', 'imagePullPolicy', 'args', 'resources', 'securityContext',
         'terminationMessagePath', 'terminationMessagePolicy']) &&
-        variables.container.image == {{ quote $.Values.scheduler.image }} &&
+        variables.container.image == {{ quote .Values.scheduler.image }} &&
         variables.container.?args.orValue([]) == ['--idle']
     - message: a hold or a stand-in keeps the security contexts of its template
       reason: Forbidden
       expression: >-
         variables.deletes ||
-        variables.spec.?securityContext.orValue({}) == {{ include "gpushare.cel.map" (include "gpushare.restricted.pod" $) }} &&
-        variables.container.?securityContext.orValue({}) == {{ include "gpushare.cel.map" (include "gpushare.restricted.container" $) }}
+        variables.spec.?securityContext.orValue({}) == {{ include "gpushare.cel.map" (include "gpushare.restricted.pod" .) }} &&
+        variables.container.?securityContext.orValue({}) == {{ include "gpushare.cel.map" (include "gpushare.restricted.container" .) }}
 ---
 {{ include "gpushare.policyBinding" (list "gpushare-scheduler" "Deny") }}
 {{- end }}

@@ -1,4 +1,5 @@
-{{- if include "gpushare.idle.roles" . | fromJsonArray }}
+{{- $roles := include "gpushare.idle.roles" . | fromJsonArray }}
+{{- if $roles }}
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
@@ -8,7 +9,11 @@ rules:
   # To know what a hold or a stand-in looks like.
   - apiGroups: [""]
     resources: [podtemplates]
-    verbs: [get, list, watch]
+    resourceNames:
+      {{- range $roles }}
+      - gpushare-{{ . }}
+      {{- end }}
+    verbs: [list, watch]
   # To keep them. The admission policy allows no other pods.
   - apiGroups: [""]
     resources: [pods]

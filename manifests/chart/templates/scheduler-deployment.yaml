@@ -30,7 +30,7 @@ spec:
         {{- include "gpushare.restricted.pod" . | nindent 8 }}
       containers:
         - name: scheduler
-          image: {{ required "scheduler.image must name an image" $scheduler.image | quote }}
+          image: {{ quote $scheduler.image }}
           imagePullPolicy: {{ .Values.imagePullPolicy }}
           args:
             - "--listen=:9410"
@@ -52,7 +52,8 @@ spec:
             {{- if .Values.eviction.enabled }}
             - "--evict-marked"
             {{- end }}
-            - {{ printf "--page=%v" $scheduler.page | quote }}
+            {{- /* YAML reads a bare off as false. */}}
+            - "--page={{ $scheduler.page | default "off" }}"
             - {{ printf "--log-level=%v" $scheduler.logLevel | quote }}
             - {{ printf "--log-format=%v" $scheduler.logFormat | quote }}
             {{- range $scheduler.extraArgs }}
