@@ -64,7 +64,7 @@ def test_it_shows_where_pods_went_and_why_one_waits():
     assert re.search(r"speech +asks +5 +→ +node-t4, card 0", output)
     words = " ".join(output.split())
     assert "finetune asks 8 → waits" in words and "the largest free share is 6" in words
-    assert re.search(r"typo asks 4Gi → waits.* write 4", words)
+    assert re.search(r"typo asks 4Gi → is refused.* write 4", words)
     ending = words.partition("$ kubectl gpushare --details")[2]
     assert "node-v100 0 Example 16 GiB 8/16 8 1 8 default/finetune" in ending and "trainer-1" not in ending
     assert re.search(r"why vision .* free 4 more on one card of node-v100.* http://127.0.0.1:\d+/", ending)
@@ -76,7 +76,7 @@ def test_what_keep_suggests_works():
         commands = read_through(process.stdout, "curl")
         output = run(["bash", "-e", "-c", commands])
     assert re.search(r"finetune .* node-v100", output)
-    assert "write 4" in output and "1 of 1 fit" in output
+    assert "free 4 more" in output and "1 of 1 fit" in output
     assert "Allocated/Total GPU Memory In Cluster" in output
     assert "gpushare_card_allocated_units{" in output
 

@@ -27,6 +27,12 @@ class ApiError(ClusterError):
     def __init__(self, request: str, status: int, body: bytes) -> None:
         super().__init__(f"{request}: {status} {body.decode(errors='replace').strip()}")
         self.status = status
+        self._body = body
+
+    @property
+    def message(self) -> str:
+        """Of the Status that the API server answered with."""
+        return str(json.loads(self._body)["message"])
 
 
 def collection_path(resource: Json) -> str:

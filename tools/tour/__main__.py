@@ -46,7 +46,7 @@ def invite(plane: ControlPlane, scheduler: Scheduler) -> None:
         f"export KUBECONFIG={shlex.quote(str(plane.admin_kubeconfig))}",
         f"export PATH={shlex.quote(search_path())}:$PATH",
         "kubectl gpushare pods",
-        "kubectl gpushare why typo",
+        "kubectl gpushare why vision",
         "kubectl inspect gpushare",
         f"kubectl gpushare fit -f {example}",
         f"kubectl apply -f {example}",

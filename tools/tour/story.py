@@ -1,7 +1,7 @@
 """What happens in the tour. It only submits pods: every outcome is read back from the API."""
 
 from devcluster import objects
-from devcluster.api import Api, Json
+from devcluster.api import Api, ApiError, Json
 from devcluster.pods import cards_of, node_of, scheduled_condition
 from devcluster.recount import recount
 from devcluster.waiting import wait_for
@@ -31,7 +31,11 @@ def tell(api: Api, plugin: Plugin) -> None:
     _show_outcome(api.read(waiting))
 
     screen.heading("A pod with a mistake is told what to change")
-    _submit(api, "typo", "4Gi")
+    try:
+        _submit(api, "typo", "4Gi")
+    except ApiError as refusal:
+        screen.step("typo      asks 4Gi  →  is refused at once:")
+        screen.quote(refusal.message.rpartition("denied request: ")[2])
 
     screen.heading("The kubectl plugin shows who holds what")
     plugin.show("--details")
