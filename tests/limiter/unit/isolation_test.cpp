@@ -1,0 +1,84 @@
+#include "agent/isolation/isolation.h"
+
+#include <gmock/gmock.h>
+#include <sys/stat.h>
+
+#include "agent/isolation/installation.h"
+#include "common/file.h"
+#include "tests/kubeclient/transport/support/folder.h"
+
+namespace gpushare::agent {
+namespace {
+
+namespace fs = std::filesystem;
+using testing::HasSubstr;
+
+kube::Node node_labelled(const char* schedule, const char* disabled = "false") {
+  kube::Node node;
+  node.meta.labels = {{"ack.node.gpu.schedule", schedule}, {"cgpu.disable.isolation", disabled}};
+  return node;
+}
+
+struct IsolationTest : testing::Test {
+  Installation install() const { return *install_limiter(isolation.library, isolation.host_folder); }
+  static std::string content(const std::string& file) { return *read_file(file, 100); }
+
+  kube::Folder folder;
+  Isolation isolation{folder.path() / "host", folder.write("library", "\177ELF one")};
+  std::vector<Card> cards = {{.uuid = "GPU-a"}, {.uuid = "GPU-b"}};
+};
+
+TEST_F(IsolationTest, NeedsBothTheOptionAndTheLabel) {
+  EXPECT_FALSE(isolating_mounts(isolation, node_labelled("cgpu"), cards, kGiB)->empty());
+  EXPECT_TRUE(isolating_mounts(isolation, node_labelled("cgpu", "true"), cards, kGiB)->empty());
+  EXPECT_TRUE(isolating_mounts(isolation, node_labelled("share"), cards, kGiB)->empty());
+  EXPECT_TRUE(isolating_mounts({}, node_labelled("cgpu"), cards, kGiB)->empty());
+}
+
+TEST_F(IsolationTest, GivesEachContainerItsLimitsAndAnIdOfItsOwn) {
+  const std::vector<PathPair> first = *isolating_mounts(isolation, node_labelled("cgpu"), cards, MiB(1500));
+  const std::vector<PathPair> second = *isolating_mounts(isolation, node_labelled("cgpu"), cards, MiB(1500));
+  ASSERT_EQ(first.size(), 5);
+  EXPECT_EQ(content(first[1].on_host), first[0].in_container + "\n");
+  EXPECT_NE(first[2], second[2]);
+  EXPECT_EQ(first[3].in_container, "/etc/gpushare/limits/GPU-a=1500Mi");
+  EXPECT_EQ(first[4].in_container, "/etc/gpushare/limits/GPU-b=1500Mi");
+
+  cards.resize(33);
+  EXPECT_EQ(isolating_mounts(isolation, node_labelled("cgpu"), cards, kGiB).error().message,
+            "an isolated container can have 32 cards, not 33");
+}
+
+TEST_F(IsolationTest, AnUpgradeLeavesTheOldFilesAlone) {
+  const Installation old = install();
+  fs::create_hard_link(old.library, folder.path() / "mounted");
+  EXPECT_TRUE(fs::equivalent(install().library, folder.path() / "mounted"));
+
+  folder.write("library", "\177ELF two");
+  EXPECT_EQ(content(install().library), "\177ELF two");
+  EXPECT_EQ(content(old.library), "\177ELF one");
+}
+
+TEST_F(IsolationTest, DamagedFilesAreRestoredForAllToRead) {
+  const Installation files = install();
+  fs::resize_file(files.library, 2);
+  fs::remove(files.preload_list);
+  fs::create_directory(files.preload_list);
+
+  const mode_t usual = umask(0077);
+  install();
+  umask(usual);
+  EXPECT_EQ(content(files.library), "\177ELF one");
+  EXPECT_EQ(fs::status(files.preload_list).permissions(), fs::perms{0644});
+}
+
+TEST_F(IsolationTest, AWrongSettingIsNamed) {
+  EXPECT_THAT(prepare({"host", isolation.library}).error().message, HasSubstr("takes an absolute path"));
+  EXPECT_THAT(prepare({isolation.host_folder, "/no/library"}).error().message, HasSubstr("/no/library"));
+  EXPECT_THAT(prepare({isolation.host_folder, folder.write("text", "text")}).error().message,
+              HasSubstr("is not a shared library"));
+  EXPECT_THAT(prepare({isolation.library, isolation.library}).error().message, HasSubstr("cannot create"));
+}
+
+}  // namespace
+}  // namespace gpushare::agent
