@@ -7,6 +7,7 @@ from pathlib import Path
 
 from devcluster import kubeconfig, programs
 from devcluster.api import Api, Json
+from devcluster.audit import audit_flags
 from devcluster.metrics import Metrics
 from devcluster.pki import Authority, KeyPair
 from devcluster.ports import LOOPBACK, reserve_port
@@ -86,7 +87,7 @@ class ControlPlane:
 
     def start_api_server(self) -> None:
         """Can be called again after `api_server.kill()`; the port is kept."""
-        self.api_server = self.start("kube-apiserver", flags(
+        self.api_server = self.start("kube-apiserver", audit_flags(self.folder) + flags(
             etcd_servers=self._etcd_url,
             bind_address=LOOPBACK,
             advertise_address=LOOPBACK,
