@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "allocator/names.h"
 #include "scheduler/core/core.h"
 
 namespace gpushare::scheduler::web {
@@ -24,10 +25,12 @@ bool has_shares_to_show(const NodeState& node) {
 }
 
 Snapshot::Node copy_node(const NodeState& node) {
-  Snapshot::Node copy{node.name(), why_closed(node), node.inventory_error(), node.cards()};
+  Snapshot::Node copy{node.name(), why_closed(node), node.inventory_error(), node.cards(),
+                      std::string(node.object().meta.annotations.get(names::kUsage))};
   copy.holders.reserve(node.pods().size());
   for (const PodInfo* pod : node.pods()) {
-    if (pod->demand.gpu) copy.holders.push_back({pod->object, *pod->demand.gpu, pod->cards});
+    if (pod->demand.gpu)
+      copy.holders.push_back({pod->object, *pod->demand.gpu, pod->cards});
   }
   return copy;
 }
@@ -37,13 +40,15 @@ Snapshot::Node copy_node(const NodeState& node) {
 // The ledger's sums follow from its inventory and the holders.
 bool Snapshot::Node::operator==(const Node& other) const {
   const auto parts = [](const Node& node) {
-    return std::tie(node.name, node.closed, node.inventory_error, node.ledger.inventory(), node.holders);
+    return std::tie(node.name, node.closed, node.inventory_error, node.ledger.inventory(), node.usage,
+                    node.holders);
   };
   return parts(*this) == parts(other);
 }
 
 Snapshot Snapshot::of(const Core& core, std::string trouble) {
-  Snapshot snapshot{.trouble = std::move(trouble)};
+  Snapshot snapshot{.minute = std::chrono::floor<std::chrono::minutes>(wall_now()),
+                    .trouble = std::move(trouble)};
   for (const NodeState* node : core.view().nodes()) {
     if (has_shares_to_show(*node)) snapshot.nodes.push_back(copy_node(*node));
   }

@@ -29,6 +29,7 @@ struct Snapshot {
     std::string_view closed;  // Why it takes no new pods, if so.
     std::string inventory_error;
     Ledger ledger;
+    std::string usage;  // The annotation, which is read on the other thread.
     std::vector<Holder> holders;
 
     bool operator==(const Node& other) const;
@@ -43,6 +44,7 @@ struct Snapshot {
 
   static Snapshot of(const Core& core, std::string trouble);
 
+  WallTime minute;          // A report of use goes stale with no change in the cluster.
   std::string trouble;      // Why the rest may be out of date, if so.
   std::vector<Node> nodes;  // Those that share cards, or did.
   std::vector<Waiter> waiting;

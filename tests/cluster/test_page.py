@@ -14,6 +14,7 @@ from devcluster.process import Process
 from devcluster.project import built_program
 from devcluster.scheduler import PROGRAM
 from devcluster.waiting import wait_for
+from usage import hold, report_use
 
 MARKUP = "<img src=x onerror=alert(1)></p><b>"
 CARD_AMOUNTS = ".cards .amount"
@@ -111,6 +112,36 @@ def test_shares_of_several_cards_and_whole_cards(cluster, open_page):
     page.wait_for_texts("tbody td", ["default/pair", "0", "6 GiB", "default/pair", "1", "6 GiB",
                                      "default/whole", "0", "whole card"])
     assert page.texts(CARD_AMOUNTS) == ["6 / 16 GiB", "6 / 16 GiB", "4 / 4 GiB"]
+
+
+def test_a_fine_share_shows_and_a_hold_does_not(cluster, open_page):
+    fine = {"gpushare.dev/shares": 1, "gpushare.dev/memory": "500Mi"}
+    cluster.create(node("gpu-1", [16], inventory=True), hold("gpu-1", 0),
+                   placed("fine", 0, "gpu-1", 0, limits=fine))
+    page = open_page()
+    assert page.texts("tbody td") == ["default/fine", "0", "500 MiB"]
+    assert page.texts(".warning") == []
+
+
+def test_use_stands_beside_what_is_booked(cluster, open_page):
+    gpu_node, _, modest, greedy = cluster.create(
+        node("gpu-1", [16], inventory=True), node("gpu-2", [16]),
+        placed("a-modest", 4, "gpu-1", 0), placed("b-greedy", 2, "gpu-1", 0))
+    page = open_page()
+    assert page.texts(".used") == []
+
+    cards = {0: [(modest, 1024, 3072), (greedy, 5120, 5120)]}
+    report_use(cluster, gpu_node, cards, stray=512)
+    page.wait_for_texts(".used", ["6.5 GiB used"])
+    assert page.texts("#totals div:nth-child(2) dd") == ["40%", "6.5 / 16 GiB on 1 measured card"]
+    assert page.texts("tbody td:last-child") == ["1 GiB, peak 3 GiB", "5 GiB, peak 5 GiB"]
+    assert page.each(".share", "getComputedStyle(it).backgroundSize.split(' ')[0]") == ["25%", "250%"]
+    assert page.texts(".share.over, .badge, .warning") == [
+        "b-greedy", "over share", "512 MiB of GPU 0 is used by no pod that holds it"]
+
+    report_use(cluster, gpu_node, cards, minutes_ago=60)
+    page.wait_for_texts(".used, .share.over", [])
+    assert page.texts(".warning")[0].startswith("Its agent has not reported use since")
 
 
 def test_text_from_the_cluster_stays_text(cluster, open_page):

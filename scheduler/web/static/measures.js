@@ -21,11 +21,17 @@ export const sharesOn = (node) => [...node.cards.flatMap((card) => card.pods), .
 /** @param {Card} card */
 export const isOverfilled = (card) => card.bookedMiB > card.memoryMiB;
 
+/** @param {Card} card */
+export const isMeasured = (card) => card.usedMiB !== undefined;
+
+/** @param {Share} share */
+export const isOver = ({ usedMiB = 0, memoryMiB, whole }) => !whole && usedMiB > memoryMiB;
+
 /** @param {GpuNode} node */
 export const inTrouble = (node) =>
-  Boolean(node.closed || node.error) ||
+  Boolean(node.closed || node.error || node.silentSince) ||
   node.unplaced.length > 0 ||
-  node.cards.some((card) => card.closed || isOverfilled(card));
+  node.cards.some((card) => card.closed || isOverfilled(card) || card.pods.some(isOver));
 
 /** @param {GpuNode} node */
 const loadOf = (node) => bookedOn(node) / Math.max(memoryOf(node), 1);

@@ -1,7 +1,7 @@
 import { colourOf } from "./colours.js";
 import { element } from "./dom.js";
-import { counted, fullName, memory, memoryOutOf } from "./format.js";
-import { bookedOn, isOverfilled, memoryOf, sharesOn, unplacedOn } from "./measures.js";
+import { counted, fullName, memory, memoryOutOf, percent, time } from "./format.js";
+import { bookedOn, isMeasured, isOver, isOverfilled, memoryOf, sharesOn, unplacedOn } from "./measures.js";
 
 /** @typedef {import("./filter.js").Filter} Filter */
 
@@ -32,17 +32,23 @@ function nodeView(node, filter) {
     element("ul", { class: "cards" }, node.cards.map((card) => cardView(card, node, filter))),
     node.unplaced.length > 0 && element("p", { class: "warning" },
       `No known card, so counted against every card: ${node.unplaced.map(fullName).join(", ")}`),
+    node.cards.map(({ index, strayMiB = 0 }) => strayMiB > 0 && element("p", { class: "warning" },
+      `${memory(strayMiB)} of GPU ${index} is used by no pod that holds it`)),
+    node.silentSince && element("p", { class: "warning" },
+      `Its agent has not reported use since ${time(node.silentSince)}`),
     podList(node, filter));
 }
 
 /** @param {Card} card @param {GpuNode} node @param {Filter} filter */
 function cardView(card, node, filter) {
-  const marks = [card.closed, isOverfilled(card) && "overfilled"].map((mark) =>
+  const troubles = [card.closed, isOverfilled(card) && "overfilled", card.pods.some(isOver) && "over share"];
+  const marks = troubles.map((mark) =>
     mark && element("span", { class: mark === "cordoned" ? "badge" : "badge fault" }, mark));
   return element("li", {},
     element("span", { class: "quiet" }, `GPU ${card.index}`),
     element("div", { class: "gauge" }, bar(card, node, filter), marks),
-    element("span", { class: "amount" }, memoryOutOf(card.bookedMiB, card.memoryMiB)));
+    element("span", { class: "amount" }, memoryOutOf(card.bookedMiB, card.memoryMiB)),
+    card.usedMiB !== undefined && element("span", { class: "used" }, `${memory(card.usedMiB)} used`));
 }
 
 /** @param {Card} card @param {GpuNode} node @param {Filter} filter */
@@ -59,10 +65,12 @@ function bar(card, node, filter) {
 
 /** @param {Share} share @param {number} part @param {Filter} filter */
 function segment(share, part, filter) {
+  const classes = ["share", share.state, isOver(share) && "over", !filter.admitsPod(share) && "faded"];
+  const used = percent(share.usedMiB || 0, share.memoryMiB);
   return element("span", {
-    class: ["share", share.state, !filter.admitsPod(share) && "faded"].filter(Boolean).join(" "),
-    style: `${width(part)} ${colourOf(share.namespace)}`,
-    title: `${fullName(share)}: ${holding(share)}`,
+    class: classes.filter(Boolean).join(" "),
+    style: `${width(part)} ${colourOf(share.namespace)} --used: ${used};`,
+    title: [`${fullName(share)}: ${holding(share)}`, use(share)].filter(Boolean).join("; uses "),
   }, part >= LEAST_LABELLED_PART && share.name);
 }
 
@@ -74,21 +82,29 @@ function holding({ memoryMiB, whole, state }) {
   return [whole ? "whole card" : memory(memoryMiB), state].filter(Boolean).join(", ");
 }
 
+/** @param {Share} share */
+function use({ usedMiB, peakMiB = 0 }) {
+  return usedMiB === undefined ? "" : `${memory(usedMiB)}, peak ${memory(peakMiB)}`;
+}
+
 /**
  * All that the bars say, for those who use no mouse or cannot tell the colours apart.
  * @param {GpuNode} node @param {Filter} filter
  */
 function podList(node, filter) {
+  const measured = node.cards.some(isMeasured);
+  const heading = ["Pod", "GPU", "Share", ...(measured ? ["Used"] : [])];
   const rows = (/** @type {Share[]} */ shares, /** @type {string} */ card) =>
     shares.filter((share) => filter.admitsPod(share)).map((share) => element("tr", {},
       element("td", { class: "swatched", style: colourOf(share.namespace) }, fullName(share)),
       element("td", {}, card),
-      element("td", {}, holding(share))));
+      element("td", {}, holding(share)),
+      measured && element("td", { class: isOver(share) ? "over" : "" }, use(share))));
   const pods = new Set(sharesOn(node).filter((share) => filter.admitsPod(share)).map(fullName)).size;
   return pods > 0 && element("details", {},
     element("summary", { "aria-label": `${counted(pods, "pod")} on ${node.name}` }, counted(pods, "pod")),
     element("table", {},
-      element("thead", {}, element("tr", {}, ["Pod", "GPU", "Share"].map((name) => element("th", {}, name)))),
+      element("thead", {}, element("tr", {}, heading.map((name) => element("th", {}, name)))),
       element("tbody", {},
         node.cards.flatMap((card) => rows(card.pods, String(card.index))), rows(node.unplaced, "unknown"))));
 }

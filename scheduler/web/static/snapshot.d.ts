@@ -17,6 +17,8 @@ interface GpuNode {
   closed?: "cordoned" | "not ready" | "rejecting pods";
   /** Why the node's cards cannot be read. */
   error?: string;
+  /** When its agent last reported use, if that is too long ago to show. */
+  silentSince?: string;
 }
 
 interface Card {
@@ -27,6 +29,9 @@ interface Card {
   bookedMiB: number;
   /** The largest share that it can take now: 0 if it or its node is closed. */
   freeMiB: number;
+  /** Only where it is measured. It includes `strayMiB`, the use by no pod that holds the card. */
+  usedMiB?: number;
+  strayMiB?: number;
   pods: Share[];
   closed?: "unhealthy" | "cordoned";
 }
@@ -39,6 +44,9 @@ interface PodName {
 /** What one pod holds of one card. */
 interface Share extends PodName {
   memoryMiB: number;
+  /** Only where they are measured. */
+  usedMiB?: number;
+  peakMiB?: number;
   whole?: boolean;
   state?: "reserved" | "terminating";
 }

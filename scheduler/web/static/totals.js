@@ -1,7 +1,9 @@
 import { colourOf } from "./colours.js";
 import { element } from "./dom.js";
-import { counted, memory, memoryOutOf, number } from "./format.js";
-import { bookedOn, inTrouble, largestFreeOn, memoryOf, ordered, sharesOn, sum } from "./measures.js";
+import { counted, memory, memoryOutOf, number, percent } from "./format.js";
+import {
+  bookedOn, inTrouble, isMeasured, largestFreeOn, memoryOf, ordered, sharesOn, sum,
+} from "./measures.js";
 
 const MOST_NAMESPACES = 16;
 
@@ -13,11 +15,21 @@ export function totalsView({ nodes, waiting }) {
   const largest = roomiest ? largestFreeOn(roomiest) : 0;
   const troubled = nodes.filter(inTrouble).length;
   return element("dl", { id: "totals" },
-    tile("Booked", `${Math.floor(100 * booked / Math.max(total, 1))}%`, memoryOutOf(booked, total)),
+    tile("Booked", percent(booked, total), memoryOutOf(booked, total)),
+    usedTile(nodes.flatMap((node) => node.cards)),
     tile("Largest free share", memory(largest), largest > 0 ? `on ${roomiest.name}` : "no card has room"),
     tile("Cards", number(sum(nodes, (node) => node.cards.length)),
       `on ${counted(nodes.length, "node")}${troubled > 0 ? `, ${number(troubled)} with trouble` : ""}`),
     tile("Waiting pods", number(waiting.length), waiting.length > 0 ? "reasons below" : "all have a place"));
+}
+
+/** @param {Card[]} cards */
+function usedTile(cards) {
+  const measured = cards.filter(isMeasured);
+  const used = sum(measured, (card) => card.usedMiB || 0);
+  const total = sum(measured, (card) => card.memoryMiB);
+  const scope = measured.length < cards.length ? ` on ${counted(measured.length, "measured card")}` : "";
+  return measured.length > 0 && tile("Used", percent(used, total), memoryOutOf(used, total) + scope);
 }
 
 /** @param {string} title @param {string} figure @param {string} detail */

@@ -1,0 +1,24 @@
+"""Stands in for the agents' reports of use."""
+
+import json
+from datetime import datetime, timedelta, timezone
+
+from devcluster.objects import card_uuid, pod
+
+
+def timestamp(minutes_ago):
+    return (datetime.now(timezone.utc) - timedelta(minutes=minutes_ago)).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def report_use(cluster, node, cards, stray=0, minutes_ago=0):
+    """`cards` gives for each index a list of (pod, MiB used, MiB at the peak)."""
+    gpus = [{"index": index, "uuid": card_uuid(node["metadata"]["name"], index), "strayMiB": stray,
+             "pods": {user["metadata"]["uid"]: {"usedMiB": used, "peakMiB": peak} for user, used, peak in pods}}
+            for index, pods in cards.items()]
+    report = {"version": 1, "time": timestamp(minutes_ago), "gpus": gpus}
+    cluster.api.patch(node, {"metadata": {"annotations": {"gpushare.dev/usage": json.dumps(report)}}})
+
+
+def hold(node_name, card):
+    return pod("hold", limits={"nvidia.com/gpu": 1}, nodeName=node_name, labels={"gpushare.dev/role": "hold"},
+               annotations={"gpushare.dev/held-card": card_uuid(node_name, card)})
