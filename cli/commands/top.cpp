@@ -1,0 +1,224 @@
+#include <algorithm>
+#include <iterator>
+#include <map>
+
+#include "allocator/annotations.h"
+#include "allocator/demand.h"
+#include "allocator/usage_report.h"
+#include "cli/cluster/snapshot.h"
+#include "cli/commands/commands.h"
+#include "cli/output/document.h"
+#include "cli/output/table.h"
+#include "cli/output/words.h"
+
+namespace gpushare::cli {
+namespace {
+
+// A model takes a while to load, and to see its first large batch.
+constexpr std::chrono::minutes kSettlingTime{10};
+
+struct NodeUse {
+  Ledger ledger;
+  UsageReport report;  // Empty unless it is fresh.
+  std::string lack;    // Why it is empty.
+};
+
+// One pod on one card.
+struct Reading {
+  kube::Ref<kube::Pod> pod;
+  std::optional<int> card;
+  std::optional<MiB> requested;
+  bool whole = false;
+  std::optional<PodUse> use;
+  bool settled = false;
+};
+
+struct Top {
+  std::vector<Reading> readings;
+  std::map<std::string, NodeUse> nodes;  // Those of the readings.
+};
+
+struct Judgement {
+  std::string_view name;
+  Cell note;
+};
+
+NodeUse use_of(const kube::Node& node, WallTime now) {
+  Result<Inventory> inventory = read_inventory(node);
+  NodeUse use{.ledger = inventory ? Ledger(*std::move(inventory)) : Ledger()};
+  std::optional<UsageReport> report = read_usage_report(node);
+  if (!report) {
+    use.lack = "no agent reports its use";
+  } else if (report->cards.empty()) {
+    use.lack = "its agent has no sure reading of any card";
+  } else if (report->stale(now)) {
+    use.lack = fmt::format("its agent last reported {} ago", age(report->time, now));
+  } else {
+    use.report = *std::move(report);
+  }
+  return use;
+}
+
+// Where the pod's cards are not on record, the agent has seen which it uses.
+std::vector<std::size_t> slots_used_by(const kube::Pod& pod, const NodeUse& node) {
+  if (auto recorded = node.ledger.slots_of(recorded_allocation(pod))) return *std::move(recorded);
+  std::vector<std::size_t> slots;
+  for (std::size_t slot = 0; slot < node.ledger.cards().size(); ++slot) {
+    if (node.report.find(node.ledger.cards()[slot].uuid, pod.meta.uid)) slots.push_back(slot);
+  }
+  return slots;
+}
+
+void add_readings(std::vector<Reading>& readings, const kube::Ref<kube::Pod>& pod, const GpuRequest& request,
+                  const NodeUse& node) {
+  const std::vector<std::size_t> slots = slots_used_by(*pod, node);
+  Reading reading{.pod = pod, .whole = request.exclusive};
+  reading.settled = pod->status.started && node.report.time - *pod->status.started >= kSettlingTime;
+  if (!request.exclusive) reading.requested = request.on_each_of(slots.size());
+  if (slots.empty()) readings.push_back(reading);
+  for (const std::size_t slot : slots) {
+    const Card& card = node.ledger.cards()[slot];
+    reading.card = card.index;
+    reading.use = node.report.find(card.uuid, pod->meta.uid);
+    if (request.exclusive) reading.requested = card.memory;
+    readings.push_back(reading);
+  }
+}
+
+Top take_top(const Snapshot& snapshot, WallTime now) {
+  std::map<std::string, kube::Ref<kube::Node>> objects;
+  for (const kube::Ref<kube::Node>& node : snapshot.all<kube::Node>()) objects[node->meta.name] = node;
+
+  Top top;
+  for (const kube::Ref<kube::Pod>& pod : snapshot.all<kube::Pod>()) {
+    const std::optional<GpuRequest> request = demand_of(*pod).gpu;
+    if (!request || !pod->bound()) continue;
+    const std::string& name = pod->spec.node_name;
+    if (!top.nodes.contains(name)) {
+      top.nodes[name] = objects.contains(name) ? use_of(*objects[name], now) : NodeUse{.lack = "it is gone"};
+    }
+    add_readings(top.readings, pod, *request, top.nodes[name]);
+  }
+  return top;
+}
+
+std::string memory_text(MiB amount) { return in_binary_units(saturating_multiply(amount.count(), 1 << 20)); }
+
+Judgement judge(const Reading& reading) {
+  if (!reading.use || !reading.requested) return {"Unknown", {"not measured", Tone::kFaint}};
+  const auto [used, peak] = *reading.use;
+  const MiB requested = *reading.requested;
+  if (!reading.whole && used > requested)
+    return {"Over", {"over by " + memory_text(used - requested), Tone::kBad}};
+  if (!reading.whole && peak > requested) {
+    return {"WasOver", {"was over by " + memory_text(peak - requested), Tone::kCaution}};
+  }
+  if (reading.settled && peak * 2 <= requested && requested - peak >= kGiB) {
+    return {
+        "Oversized",
+        {fmt::format("asks for far too much: {} never used", memory_text(requested - peak)), Tone::kCaution}};
+  }
+  return {"Within"};
+}
+
+Row reading_row(const Reading& reading, const Options& options) {
+  const auto& [pod, card, requested, whole, use, settled] = reading;
+  Row row = {pod->meta.name,
+             pod->spec.node_name,
+             card ? std::to_string(*card) : "-",
+             requested ? memory_text(*requested) : "whole",
+             use ? memory_text(use->used) : "-",
+             use ? memory_text(use->peak) : "-"};
+  if (options.all_namespaces) row.insert(row.begin(), pod->meta.ns);
+  if (options.format == Format::kWide) row.emplace_back(pod->workload.empty() ? "-" : pod->workload);
+  row.push_back(judge(reading).note);
+  return row;
+}
+
+std::string node_remarks(const std::string& name, const NodeUse& node, const Terminal& terminal) {
+  std::string remarks;
+  const auto remark = [&](const std::string& text) {
+    remarks += terminal.paint(name + ": ", Tone::kCaution) + terminal.line(text);
+  };
+  if (!node.lack.empty()) remark(node.lack);
+  for (const CardUse& card : node.report.cards) {
+    if (card.stray == MiB(0)) continue;
+    remark(fmt::format("{} of card {} is used by no pod that holds it", memory_text(card.stray),
+                       card.card.index));
+  }
+  return remarks;
+}
+
+std::string top_as_text(const Top& top, const Session& session) {
+  const Options& options = session.options;
+  if (top.readings.empty()) {
+    return session.terminal.line(options.all_namespaces
+                                     ? "No pod holds a GPU."
+                                     : "No pod holds a GPU in namespace " + session.ns + ".");
+  }
+  std::vector<std::string> heading = {"NAME", "NODE", "CARD", "REQUESTED", "USED", "PEAK", "NOTE"};
+  if (options.all_namespaces) heading.insert(heading.begin(), "NAMESPACE");
+  if (options.format == Format::kWide) heading.insert(heading.end() - 1, "WORKLOAD");
+
+  std::vector<Row> rows;
+  rows.reserve(top.readings.size());
+  for (const Reading& reading : top.readings) rows.push_back(reading_row(reading, options));
+  std::string remarks;
+  for (const auto& [name, node] : top.nodes) remarks += node_remarks(name, node, session.terminal);
+  return table(heading, std::move(rows), session.terminal) + (remarks.empty() ? "" : "\n" + remarks);
+}
+
+json::Text reading_json(const Reading& reading) {
+  const auto& [pod, card, requested, whole, use, settled] = reading;
+  const json::Text unknown = nullptr;
+  return json::object({{"namespace", pod->meta.ns},
+                       {"name", pod->meta.name},
+                       {"node", pod->spec.node_name},
+                       {"card", card ? *card : unknown},
+                       {"whole", whole},
+                       {"requestedMiB", requested ? requested->count() : unknown},
+                       {"usedMiB", use ? use->used.count() : unknown},
+                       {"peakMiB", use ? use->peak.count() : unknown},
+                       {"verdict", judge(reading).name}});
+}
+
+json::Text node_use_json(const std::string& name, const NodeUse& node) {
+  if (!node.lack.empty()) return json::object({{"name", name}, {"notMeasured", node.lack}});
+  std::vector<json::Text> cards;
+  cards.reserve(node.report.cards.size());
+  for (const CardUse& card : node.report.cards) {
+    cards.push_back(json::object(
+        {{"index", card.card.index}, {"usedMiB", card.used().count()}, {"strayMiB", card.stray.count()}}));
+  }
+  return json::object(
+      {{"name", name}, {"reported", format_rfc3339(node.report.time)}, {"cards", json::array(cards)}});
+}
+
+std::string top_as_document(const Top& top, Format format) {
+  std::vector<json::Text> pods;
+  std::ranges::transform(top.readings, std::back_inserter(pods), reading_json);
+  std::vector<json::Text> nodes;
+  nodes.reserve(top.nodes.size());
+  for (const auto& [name, node] : top.nodes) nodes.push_back(node_use_json(name, node));
+  return document("Top", {{"pods", json::array(pods)}, {"nodes", json::array(nodes)}}, format);
+}
+
+}  // namespace
+
+Result<Answer> top_command(Session& session) {
+  const Options& options = session.options;
+  Snapshot snapshot;
+  Source nodes = snapshot.source(kube::Kind::kNode, {});
+  nodes.on_refusal = [](const Error& refusal) {
+    return refusal.within("use is reported on the nodes, which you may not list");
+  };
+  const Source pods = snapshot.source(kube::Kind::kPod, {.ns = options.all_namespaces ? "" : session.ns,
+                                                         .fields = kUnfinishedPods,
+                                                         .labels = options.selector});
+  return session.show({nodes, pods}, [&] {
+    const Top top = take_top(snapshot, wall_now());
+    return options.for_machines() ? top_as_document(top, options.format) : top_as_text(top, session);
+  });
+}
+
+}  // namespace gpushare::cli
