@@ -2,7 +2,7 @@ gpushare_program(kubectl-gpushare
   SOURCES main.cpp options.cpp session.cpp
           cluster/installation.cpp cluster/occupancy.cpp cluster/reader.cpp cluster/snapshot.cpp
           commands/complete.cpp commands/doctor.cpp commands/fit.cpp commands/inspect.cpp commands/nodes.cpp
-          commands/pods.cpp commands/why.cpp
+          commands/pods.cpp commands/top.cpp commands/why.cpp
           doctor/installation_checks.cpp doctor/workload_checks.cpp
           fit/admission.cpp fit/manifest.cpp fit/pod_schema.cpp fit/rehearsal.cpp
           output/document.cpp output/table.cpp output/terminal.cpp output/words.cpp

@@ -11,6 +11,7 @@ constexpr std::string_view kHelp =
 Commands:
   nodes [NODE]   each card with what is booked on it; the default
   pods           each GPU pod with its card, and those that wait
+  top            what each pod uses of its cards, beside what it asked for
   why POD        what keeps a pod off each node, and what would have to change
   fit -f FILE    how many replicas of a workload would fit now, and where
   doctor         look for common faults, and say how to mend them
@@ -43,11 +44,11 @@ Result<std::optional<Options>> parse_options(int argc, const char* const* argv) 
   flags.text("kubeconfig", "FILE", kubeconfig, "else KUBECONFIG, or ~/.kube/config");
   flags.text("context", "NAME", options.cluster.context, "of the kubeconfig; else its current one");
   flags.text("namespace,n", "NAME", options.ns, "else that of the context");
-  flags.toggle("all-namespaces,A", options.all_namespaces, "pods: of every namespace");
-  flags.text("selector,l", "LABELS", options.selector, "nodes, pods: only those with these labels");
+  flags.toggle("all-namespaces,A", options.all_namespaces, "pods, top: of every namespace");
+  flags.text("selector,l", "LABELS", options.selector, "nodes, pods, top: only those with these labels");
   flags.choice("output,o", {"text", "wide", "json", "yaml"}, format, "the format");
   flags.toggle("details,d", options.details, "nodes: also the pods of each card");
-  flags.toggle("watch,w", options.watch, "nodes, pods: show it again whenever it changes");
+  flags.toggle("watch,w", options.watch, "nodes, pods, top: show it again whenever it changes");
   flags.repeatable("filename,f", "FILE", options.files, "fit: a file, a folder, or - for standard input");
   flags.repeatable("skip", "CHECK", options.skipped_checks, "doctor: leave this check out");
   flags.text("policy", "NAME", options.policy, "else the running scheduler's");

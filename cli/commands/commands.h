@@ -9,6 +9,7 @@ namespace gpushare::cli {
 
 Result<Answer> nodes_command(Session& session);
 Result<Answer> pods_command(Session& session);
+Result<Answer> top_command(Session& session);
 Result<Answer> why_command(Session& session);
 Result<Answer> fit_command(Session& session);
 Result<Answer> doctor_command(Session& session);
@@ -23,9 +24,10 @@ struct Command {
 };
 
 // The first is the default.
-inline constexpr std::array<Command, 5> kCommands = {{
+inline constexpr std::array<Command, 6> kCommands = {{
     {"nodes", nodes_command, 1, true},
     {"pods", pods_command, 0, true},
+    {"top", top_command, 0, true},
     {"why", why_command, 1, false},
     {"fit", fit_command, 0, false},
     {"doctor", doctor_command, 0, false},

@@ -64,7 +64,7 @@ def test_nothing_is_written_even_by_who_may(cluster):
     cluster.create(node("gpu-1", [16]), placed("low", "gpu-1", 16), pod("waits", 4))
     before = cluster.api.items(NODES), cluster.api.items(PODS)
     manifest = json.dumps(deployment("new", 4, 2, priorityClassName="system-cluster-critical"))
-    for command in (["nodes"], ["pods"], ["why", "waits"], ["doctor"], ["fit", "-f", "-"]):
+    for command in (["nodes"], ["pods"], ["top"], ["why", "waits"], ["doctor"], ["fit", "-f", "-"]):
         assert gpushare(cluster, *command, user=cluster.plane.admin_kubeconfig, stdin=manifest, status=None)
     assert (cluster.api.items(NODES), cluster.api.items(PODS)) == before
 
@@ -98,7 +98,7 @@ def test_completion(cluster):
         return [line for line in lines if "\t" not in line]
 
     cluster.create(node("gpu-1", [16]), placed("runs", "gpu-1", 4), pod("waits", 99))
-    assert offers("") == ["nodes", "pods", "why", "fit", "doctor"]
+    assert offers("") == ["nodes", "pods", "top", "why", "fit", "doctor"]
     assert offers("why", "") == ["waits"]
     assert offers("nodes", "g") == ["gpu-1"]
     assert offers("pods", "-n", "kube-s") == ["kube-system"]
