@@ -117,7 +117,7 @@ def test_shares_of_several_cards_and_whole_cards(cluster, open_page):
 def test_a_fine_share_shows_and_a_hold_does_not(cluster, open_page):
     fine = {"gpushare.dev/shares": 1, "gpushare.dev/memory": "500Mi"}
     cluster.create(node("gpu-1", [16], inventory=True), hold("gpu-1", 0),
-                   placed("fine", 0, "gpu-1", 0, limits=fine))
+                   placed("fine", 0, "gpu-1", 0, limits=fine), checked=False)
     page = open_page()
     assert page.texts("tbody td") == ["default/fine", "0", "500 MiB"]
     assert page.texts(".warning") == []
