@@ -29,8 +29,7 @@ Snapshot::Node copy_node(const NodeState& node) {
                       std::string(node.object().meta.annotations.get(names::kUsage))};
   copy.holders.reserve(node.pods().size());
   for (const PodInfo* pod : node.pods()) {
-    if (pod->demand.gpu)
-      copy.holders.push_back({pod->object, *pod->demand.gpu, pod->cards});
+    if (pod->demand.gpu) copy.holders.push_back({pod->object, *pod->demand.gpu, pod->cards});
   }
   return copy;
 }

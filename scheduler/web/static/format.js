@@ -13,7 +13,10 @@ export const memory = (mib) => (mib > 0 && mib < 1024 ? `${mib} MiB` : `${number
 /** @param {number} partMiB @param {number} wholeMiB */
 export const memoryOutOf = (partMiB, wholeMiB) => `${number(partMiB / 1024)} / ${memory(wholeMiB)}`;
 
-/** Rounded down, so that only what is full reads 100. @param {number} part @param {number} whole */
+/**
+ * Rounded down, so that only what is full reads 100.
+ * @param {number} part @param {number} whole
+ */
 export const percent = (part, whole) => `${Math.floor(100 * part / Math.max(whole, 1))}%`;
 
 /** @param {string} timestamp */
