@@ -8,8 +8,10 @@
 
 #include "agent/core/matching.h"
 #include "agent/core/patches.h"
+#include "agent/core/tenants.h"
 #include "agent/kubelet/pod_resources.h"
 #include "common/backoff.h"
+#include "common/text.h"
 
 namespace gpushare::agent {
 namespace {
@@ -22,39 +24,37 @@ constexpr Backoff kLookingAgain{std::chrono::milliseconds(10), std::chrono::mill
 Result<std::vector<std::string>> Admissions::prefer(const Choice& choice,
                                                     const Plugin::Abandoned& abandoned) {
   last_preference_.set(std::nullopt);
-  const Call call = begin(choice.units, abandoned);
+  const Call call = begin(choice, abandoned);
   const Result<Admit> admitted = decide(call);
   finish("GetPreferredAllocation", call, admitted);
   if (!admitted) return admitted.error();
 
-  std::vector<std::string> ids = preferred_ids(choice, admitted->card.uuid);
-  last_preference_.set(Preference{ids, *admitted});
+  std::vector<std::string> ids = preferred_ids(choice, admitted->cards);
+  last_preference_.set(Preference{choice.resource, ids, *admitted});
   return ids;
 }
 
-Result<Grant> Admissions::allocate(const std::vector<std::string>& ids, const Plugin::Abandoned& abandoned) {
-  const std::int64_t units = std::ssize(ids);
-  const Call call = begin(units, abandoned);
-  std::optional<Admit> preferred = take_preference(ids);
+Result<Grant> Admissions::allocate(const Choice& made, const Plugin::Abandoned& abandoned) {
+  const Call call = begin(made, abandoned);
+  std::optional<Admit> preferred = take_preference(made);
   const Result<Admit> admitted = preferred ? *std::move(preferred) : decide(call);
   finish("Allocate", call, admitted);
   if (!admitted) return admitted.error();
-  spdlog::info("gave {} GiB of card {} to pod {}", units, admitted->card.uuid,
-               admitted->pod.meta.full_name());
+  last_served_.set({admitted->pod.meta.uid, admitted->container.name});
+  spdlog::info("gave {} of {} on {} to pod {}", made.units, made.resource,
+               join(uuids_of(admitted->cards), ", "), admitted->pod.meta.full_name());
 
-  const std::vector<Gpu> gpus = standing_.copy().gpus;
-  const auto gpu = std::ranges::find(gpus, admitted->card.uuid, &Gpu::uuid);
-  Grant grant = make_grant(*admitted, units, gpu == gpus.end() ? std::nullopt : gpu->minor,
-                           cluster_.node().value_or(kube::Node{}), options_.delivery);
+  Grant grant =
+      make_grant(*admitted, standing_.copy().gpus, cluster_.node().value_or(kube::Node{}), options_.delivery);
   std::erase_if(grant.device_nodes,
                 [](const PathPair& node) { return access(node.on_host.c_str(), F_OK) != 0; });
   return grant;
 }
 
 // The kubelet sets no deadline, and admits no other pod while it waits.
-Admissions::Call Admissions::begin(std::int64_t units, const Plugin::Abandoned& abandoned) const {
+Admissions::Call Admissions::begin(const Choice& choice, const Plugin::Abandoned& abandoned) const {
   const Instant now = instant_now();
-  return {units, now, [abandoned, deadline = now + options_.admission_timeout] {
+  return {choice, now, [abandoned, deadline = now + options_.admission_timeout] {
             return instant_now() > deadline || abandoned();
           }};
 }
@@ -63,15 +63,17 @@ void Admissions::finish(std::string_view method, const Call& call, const Result<
   const Duration taken = instant_now() - call.began;
   metrics_.count_call(method, !admitted, taken);
   spdlog::debug("{} took {:.2f} ms", method, std::chrono::duration<double, std::milli>(taken).count());
-  if (!admitted) spdlog::warn("refused {} GiB: {}", call.units, admitted.error().message);
+  if (!admitted)
+    spdlog::warn("refused {} of {}: {}", call.choice.units, call.choice.resource, admitted.error().message);
 }
 
 // The kubelet allocates for a container right after it has asked for a preference. If it names the very IDs
 // that were preferred, it means that container. Otherwise the pod must be found anew.
-std::optional<Admit> Admissions::take_preference(const std::vector<std::string>& ids) {
+std::optional<Admit> Admissions::take_preference(const Choice& made) {
   std::optional<Preference> last = last_preference_.with(
       [](std::optional<Preference>& held) { return std::exchange(held, std::nullopt); });
-  if (!last || !std::ranges::is_permutation(last->ids, ids)) return std::nullopt;
+  if (!last || last->resource != made.resource || !std::ranges::is_permutation(last->ids, made.required))
+    return std::nullopt;
   return std::move(last->admitted);
 }
 
@@ -103,7 +105,7 @@ std::optional<Admit> Admissions::glance(const Call& call) {
   std::erase_if(scene->pods, [&](const kube::Pod& pod) { return suspect->is(pod); });
   scene->pods.push_back(*std::move(fresh));
 
-  Verdict verdict = judge(*scene, call.units, *options_.policy, wall_now());
+  Verdict verdict = judge(*scene, call.choice, *options_.policy, wall_now());
   if (auto* admit = std::get_if<Admit>(&verdict)) return std::move(*admit);
   return std::nullopt;
 }
@@ -117,32 +119,32 @@ Verdict Admissions::examine(const Call& call) {
   if (!pods) return Unsure{pods.error().within("cannot read this node's pods").message};
   scene->pods = *std::move(pods);
 
-  Verdict verdict = judge(*scene, call.units, *options_.policy, wall_now());
+  Verdict verdict = judge(*scene, call.choice, *options_.policy, wall_now());
   if (const auto* adopt = std::get_if<Adopt>(&verdict)) return record_adoption(*adopt, asked, call);
   return verdict;
 }
 
 Verdict Admissions::record_adoption(const Adopt& adopt, Instant judged, const Call& call) {
-  const auto& [pod, adoption] = adopt;
+  const kube::Pod& pod = adopt.admit.pod;
   const std::string name = pod.meta.full_name();
   const Instant arrived = std::min(call.began, cluster_.pods().first_seen(pod.meta.uid).value_or(call.began));
   if (judged < arrived + kAdoptionDelay) {
     std::this_thread::sleep_until(arrived + kAdoptionDelay);
-    return Unsure{fmt::format("there was no time left to choose a card for pod {}", name)};
+    return Unsure{fmt::format("there was no time left to choose cards for pod {}", name)};
   }
   const Result<> written =
-      cluster_.patch_status(pod, annotating_patch(pod, adoption.annotations), call.give_up);
-  if (!written) return Unsure{written.error().within("cannot record a card on pod " + name).message};
+      cluster_.patch_status(pod, annotating_patch(pod, adopt.adoption.annotations), call.give_up);
+  if (!written) return Unsure{written.error().within("cannot record the cards on pod " + name).message};
 
-  const std::string note = adoption_note(adoption.card);
-  spdlog::warn("CardChosenByNode {}: {}", name, note);
+  const auto& [reason, note, warning] = adopt.adoption.notice;
+  spdlog::log(warning ? spdlog::level::warn : spdlog::level::info, "{} {}: {}", reason, name, note);
   metrics_.count_adoption();
   cluster_.record({.regarding = kube::reference_to(pod),
-                   .type = kube::Event::Type::kWarning,
-                   .reason = "CardChosenByNode",
+                   .type = warning ? kube::Event::Type::kWarning : kube::Event::Type::kNormal,
+                   .reason = reason,
                    .action = "Allocate",
                    .note = note});
-  return Admit{pod, adoption.card};
+  return adopt.admit;
 }
 
 Result<Scene> Admissions::scene_without_pods() const {
@@ -150,7 +152,10 @@ Result<Scene> Admissions::scene_without_pods() const {
   if (!node) return Error{cluster_.trouble()};
   Result<Roster> roster = read_roster();
   if (!roster) return roster.error();
-  return Scene{.node = *std::move(node), .cards = standing_.copy().cards, .roster = *std::move(roster)};
+  return Scene{.node = *std::move(node),
+               .cards = standing_.copy().cards,
+               .roster = *std::move(roster),
+               .last_served = last_served_.copy()};
 }
 
 }  // namespace gpushare::agent

@@ -19,23 +19,24 @@ class Admissions final : public Plugin::Handler {
       : options_(options), cluster_(cluster), standing_(standing), metrics_(metrics) {}
 
   Result<std::vector<std::string>> prefer(const Choice& choice, const Plugin::Abandoned& abandoned) override;
-  Result<Grant> allocate(const std::vector<std::string>& ids, const Plugin::Abandoned& abandoned) override;
+  Result<Grant> allocate(const Choice& made, const Plugin::Abandoned& abandoned) override;
 
  private:
   struct Call {
-    std::int64_t units;
+    const Choice& choice;
     Instant began;
     Cluster::GiveUp give_up;
   };
 
   struct Preference {
+    std::string_view resource;
     std::vector<std::string> ids;
     Admit admitted;
   };
 
-  Call begin(std::int64_t units, const Plugin::Abandoned& abandoned) const;
+  Call begin(const Choice& choice, const Plugin::Abandoned& abandoned) const;
   void finish(std::string_view method, const Call& call, const Result<Admit>& admitted);
-  std::optional<Admit> take_preference(const std::vector<std::string>& ids);
+  std::optional<Admit> take_preference(const Choice& made);
   Result<Admit> decide(const Call& call);
   std::optional<Admit> glance(const Call& call);
   Verdict examine(const Call& call);
@@ -47,6 +48,7 @@ class Admissions final : public Plugin::Handler {
   const Guarded<Standing>& standing_;
   Metrics& metrics_;
   Guarded<std::optional<Preference>> last_preference_;
+  Guarded<Served> last_served_;
 };
 
 }  // namespace gpushare::agent

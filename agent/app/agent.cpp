@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "agent/core/handover.h"
 #include "agent/core/unit_check.h"
+#include "allocator/names.h"
 
 namespace gpushare::agent {
 namespace {
@@ -25,7 +27,7 @@ Agent::Agent(const Options& options, kube::ClusterConfig config)
       cluster_(std::move(config), options.node_name, alarm_.ringer()),
       publisher_(cluster_),
       admissions_(options, cluster_, standing_, metrics_),
-      registration_(admissions_, metrics_, alarm_.ringer()) {}
+      registry_(options.whole_cards, admissions_, metrics_, alarm_.ringer()) {}
 
 void Agent::run(int termination) {
   while (alarm_.sleep(round(instant_now()), termination)) last_round_ = instant_now();
@@ -44,15 +46,17 @@ Duration Agent::round(Instant now) {
     return kRoundPeriod;
   }
 
-  Standing standing = take_standing(*node, *reading);
-  Situation situation{.no_cards = why_no_cards(standing)};
-  registration_.describe(situation, now);
-  situation.wrong_unit = cause_of(check_counts_in_gib(*node, standing.gpus, registration_.held()));
-  standing.role = duty_.decide(situation, now);
+  const std::vector<kube::Pod> pods = cluster_.pods().objects();
+  const bool roster_is_newer = registry_.refresh(now);
+  Standing standing = take_standing(*node, pods, *reading);
+  const Result<> unit =
+      check_counts_in_gib(*node, standing.gpus, held_ids(registry_.roster(), names::kGpuMemory));
+  registry_.assign_roles({.no_cards = why_no_cards(standing), .wrong_unit = cause_of(unit)}, standing, now);
   standing_.set(standing);
 
-  set_readiness(act(*node, standing, now));
-  const bool awaits_kubelet = standing.role.kind == Role::Kind::kWaiting && !situation.kubelet_listens;
+  set_readiness(act(*node, pods, standing, now));
+  if (roster_is_newer && registry_.in_office(names::kWholeGpu)) record_handovers(pods, standing.cards);
+  const bool awaits_kubelet = standing.role.kind == Role::Kind::kWaiting && !registry_.kubelet_listens();
   return awaits_kubelet ? Duration(kKubeletPoll) : kRoundPeriod;
 }
 
@@ -63,30 +67,39 @@ void Agent::inherit_faults(const kube::Node& node) {
   }
 }
 
-Standing Agent::take_standing(const kube::Node& node, const CardMonitor::Reading& reading) const {
+Standing Agent::take_standing(const kube::Node& node, const std::vector<kube::Pod>& pods,
+                              const CardMonitor::Reading& reading) const {
   Standing standing{
       .gpus = reading.gpus, .driver_trouble = reading.trouble, .driver_version = reading.driver_version};
-  standing.cards =
-      take_stock(reading.gpus, options_.reserve, published_cards(node), cluster_.pods().objects());
+  standing.cards = take_stock(reading.gpus, options_.reserve, published_cards(node), pods);
+  standing.held_both_ways = held_both_ways(pods, registry_.roster(), standing.cards);
   std::vector<Card> cordoned = standing.cards;
   if (!cordoned.empty()) standing.unknown_cordons = apply_cordons(node, cordoned);
   return standing;
 }
 
 // Fails unless a pod that arrived now could be served.
-Result<> Agent::act(const kube::Node& node, const Standing& standing, Instant now) {
-  Result<> published = publisher_.publish(node, standing, now);
-  if (standing.role.kind == Role::Kind::kStandingBy) registration_.stand_by();
-  if (standing.role.kind == Role::Kind::kNoCards) registration_.resign();
-  if (standing.role.kind != Role::Kind::kServing) return Error{standing.role.reason};
+Result<> Agent::act(const kube::Node& node, const std::vector<kube::Pod>& pods, const Standing& standing,
+                    Instant now) {
+  Result<> served = registry_.act(standing, now);
+  const Offer offer{.cards = standing.cards,
+                    .whole_cards = registry_.in_office(names::kWholeGpu),
+                    .memory = offered_memory(node, standing.cards, pods, !standing.driver_trouble.empty())};
+  Result<> published = publisher_.publish(node, standing, offer, now);
 
-  if (Result<> served = registration_.serve(offered_devices(standing.cards, registration_.held()), now);
-      !served) {
-    return served;
-  }
+  if (standing.role.kind != Role::Kind::kServing) return Error{standing.role.reason};
+  if (!served) return served;
   if (std::string trouble = cluster_.trouble(); !trouble.empty()) return Error{std::move(trouble)};
   if (std::ranges::none_of(standing.cards, &Card::healthy)) return fail("no card is healthy");
   return published;
+}
+
+// A write that fails is made again, since the pod then still lacks its record.
+void Agent::record_handovers(const std::vector<kube::Pod>& pods, const std::vector<Card>& cards) {
+  for (const auto& [pod, annotations] : missing_records(pods, registry_.roster(), cards, wall_now())) {
+    spdlog::info("recording the whole cards that pod {} got from another plugin", pod->meta.full_name());
+    cluster_.post_status_patch(*pod, annotating_patch(*pod, annotations));
+  }
 }
 
 void Agent::set_readiness(const Result<>& readiness) {

@@ -8,7 +8,7 @@
 #include "agent/app/card_monitor.h"
 #include "agent/app/cluster.h"
 #include "agent/app/publisher.h"
-#include "agent/app/registration.h"
+#include "agent/app/registry.h"
 
 namespace gpushare::agent {
 
@@ -29,8 +29,11 @@ class Agent {
   // Returns how soon the next round is due.
   Duration round(Instant now);
   void inherit_faults(const kube::Node& node);
-  Standing take_standing(const kube::Node& node, const CardMonitor::Reading& reading) const;
-  Result<> act(const kube::Node& node, const Standing& standing, Instant now);
+  Standing take_standing(const kube::Node& node, const std::vector<kube::Pod>& pods,
+                         const CardMonitor::Reading& reading) const;
+  Result<> act(const kube::Node& node, const std::vector<kube::Pod>& pods, const Standing& standing,
+               Instant now);
+  void record_handovers(const std::vector<kube::Pod>& pods, const std::vector<Card>& cards);
   void set_readiness(const Result<>& readiness);
 
   const Options& options_;
@@ -40,13 +43,12 @@ class Agent {
   Guarded<std::string> not_ready_{"the agent is starting"};
   std::atomic<Instant> last_round_ = instant_now();
   bool inherited_faults_ = false;
-  Duty duty_;
 
   CardMonitor monitor_;
   Cluster cluster_;
   Publisher publisher_;
   Admissions admissions_;
-  Registration registration_;  // Last, so that calls in flight end while all that they use is still there.
+  Registry registry_;  // Last, so that calls in flight end while all that they use is still there.
 };
 
 }  // namespace gpushare::agent

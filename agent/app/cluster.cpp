@@ -15,7 +15,7 @@ namespace {
 // Short, so that a dead connection is replaced well within an admission's deadline.
 constexpr std::chrono::seconds kRequestTimeout{5};
 constexpr std::chrono::milliseconds kGiveUpPoll{50};
-constexpr std::size_t kMostEventsWaiting = 256;
+constexpr std::size_t kMostWaitingInBackground = 256;
 
 kube::Pod to_pod(json::View pod) {
   kube::Interest interest = gpu_interest();
@@ -101,12 +101,22 @@ bool Cluster::patch_node_status(std::string patch) {
   return true;
 }
 
+void Cluster::post_status_patch(const kube::Pod& pod, std::string patch) {
+  send_in_background(status_patch(kube::Kind::kPod, pod.meta.ns, pod.meta.name, std::move(patch)),
+                     "annotate pod " + pod.meta.full_name());
+}
+
 void Cluster::record(kube::Event event) {
   event.controller = kProgram;
-  loop_.post([this, request = kube::event_request(event, node_name_)] {
-    if (client_.waiting(kube::Priority::Background) >= kMostEventsWaiting) return;
-    client_.send(request, [](const kube::Response& response) {
-      if (!response.ok()) spdlog::warn("cannot record an event: {}", response.message);
+  send_in_background(kube::event_request(event, node_name_), "record an event");
+}
+
+void Cluster::send_in_background(kube::Request request, std::string purpose) {
+  request.priority = kube::Priority::Background;
+  loop_.post([this, request = std::move(request), purpose = std::move(purpose)] {
+    if (client_.waiting(kube::Priority::Background) >= kMostWaitingInBackground) return;
+    client_.send(request, [purpose](const kube::Response& response) {
+      if (!response.ok()) spdlog::warn("cannot {}: {}", purpose, response.message);
     });
   });
 }

@@ -6,6 +6,7 @@
 #include <prometheus/registry.h>
 #include <prometheus/text_serializer.h>
 
+#include "allocator/names.h"
 #include "common/program/version.h"
 
 namespace gpushare::agent {
@@ -25,11 +26,22 @@ std::vector<prometheus::MetricFamily> collect_gauges(const Standing& standing) {
   gauges("gpushare_build_info", "Always 1; the label has the version.")
       .Add({{"version", std::string(version())}}, 1);
 
+  gauges("gpushare_agent_driver_working",
+         "1 unless NVIDIA's driver fails, as when it does not match its library.")
+      .Add({{"version", standing.driver_version}}, standing.driver_trouble.empty() ? 1 : 0);
+
   auto& roles = gauges("gpushare_agent_role", "1 for what the agent is doing, and 0 for the rest.");
   using enum Role::Kind;
   for (const auto& [kind, name] : {std::pair{kWaiting, "waiting"}, std::pair{kNoCards, "no_cards"},
                                    std::pair{kStandingBy, "standing_by"}, std::pair{kServing, "serving"}}) {
     roles.Add({{"role", name}}, standing.role.kind == kind ? 1 : 0);
+  }
+  auto& served =
+      gauges("gpushare_agent_resource_served", "1 for a resource that is served, 0 for one that should be.");
+  std::map<std::string_view, Role> by_resource = standing.other_roles;
+  by_resource[names::kGpuMemory] = standing.role;
+  for (const auto& [resource, role] : by_resource) {
+    served.Add({{"resource", std::string(resource)}}, role.kind == kServing ? 1 : 0);
   }
   auto& health = gauges("gpushare_agent_card_healthy", "1 for a healthy card, else 0.");
   for (const Card& card : standing.cards) {
@@ -51,7 +63,7 @@ struct Metrics::Series {
           .Add({});
   prometheus::Counter& registrations =
       family(prometheus::BuildCounter(), registry, "gpushare_agent_registrations_total",
-             "Registrations with the kubelet.")
+             "Registrations of a resource with the kubelet.")
           .Add({});
 };
 

@@ -48,18 +48,19 @@ Result<std::optional<Options>> parse_options(int argc, const char* const* argv) 
   int recovery_period = 120;
 
   Flags flags(std::string(kProgram),
-              "Offers a node's cards to its kubelet, and gives each container its card.");
+              "Offers a node's cards to its kubelet, and gives each container its cards.");
   flags.text("kubeconfig", "FILE", kubeconfig, "else KUBECONFIG, the pod's service account, ~/.kube/config");
   flags.text("node-name", "NAME", options.node_name, "of this node; else NODE_NAME");
   flags.text("listen", "HOST:PORT", listen,
              "for /healthz, /readyz and /metrics; \":PORT\" is every interface");
   flags.text("nvml-library", "FILE", options.nvml_library, "NVIDIA's management library");
+  flags.toggle("whole-cards", options.whole_cards, "serve nvidia.com/gpu too, in place of NVIDIA's plugin");
   flags.text("reserve", "MIB|driver", reserve, "held back on each card; \"driver\" is what the driver keeps");
   flags.choice("device-mode", {"environment", "volume-mounts", "cdi"}, mode,
                "how the runtime learns the card");
   flags.text("cdi-kind", "VENDOR/CLASS", options.delivery.cdi_kind, "of the cards' CDI devices");
   flags.text("device-folder", "FOLDER|none", options.delivery.device_folder, "where the host has nvidia0");
-  flags.choice("policy", policy_names(), policy, "how to choose a card for a pod that comes with none");
+  flags.choice("policy", policy_names(), policy, "how to choose cards for a pod that comes with none");
   flags.number("admission-timeout", "SECONDS", admission_timeout, {1, 120}, "the longest the kubelet waits");
   flags.number("recovery-period", "SECONDS", recovery_period, {1, 86'400 * 365},
                "how long a card must be free of faults to be healthy again");

@@ -19,6 +19,7 @@ struct Options {
   kube::ConfigChoice cluster;
   std::string node_name;
   std::string nvml_library = "libnvidia-ml.so.1";
+  bool whole_cards = false;
   Reserve reserve;
   Delivery delivery;
   std::shared_ptr<const Policy> policy;

@@ -2,30 +2,29 @@
 
 #include <spdlog/spdlog.h>
 
-#include "agent/core/patches.h"
-
 namespace gpushare::agent {
 namespace {
 
 // It bounds the writes when they are refused, or when something keeps undoing them.
 constexpr std::chrono::seconds kRepeatPause{2};
 
-std::optional<std::string> inventory_patch(const kube::Node& node, const Standing& standing) {
-  if (standing.role.kind == Role::Kind::kServing) return publishing_patch(node, standing.cards);
-  return standing.role.withdraw_inventory ? withdrawing_patch(node) : std::nullopt;
+std::optional<std::string> inventory_patch(const kube::Node& node, const Role& role, const Offer& offer) {
+  if (role.kind == Role::Kind::kServing) return publishing_patch(node, offer);
+  return role.withdraw_inventory ? withdrawing_patch(node) : std::nullopt;
 }
 
 AgentReport report_of(const Standing& standing) {
   return {.driver_version = standing.driver_version,
           .driver_trouble = standing.driver_trouble,
-          .standing_by = standing.role.kind == Role::Kind::kStandingBy ? standing.role.reason : ""};
+          .standing_by = standing.why_standing_by()};
 }
 
 }  // namespace
 
-Result<> Publisher::publish(const kube::Node& node, const Standing& standing, Instant now) {
+Result<> Publisher::publish(const kube::Node& node, const Standing& standing, const Offer& offer,
+                            Instant now) {
   announce(node, standing);
-  const std::optional<std::string> inventory = inventory_patch(node, standing);
+  const std::optional<std::string> inventory = inventory_patch(node, standing.role, offer);
   const std::optional<std::string> patch = inventory ? inventory : reporting_patch(node, report_of(standing));
   if (patch && (*patch != last_patch_ || now >= repeat_at_) && cluster_.patch_node_status(*patch)) {
     last_patch_ = *patch;

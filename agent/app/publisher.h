@@ -4,6 +4,7 @@
 
 #include "agent/app/cluster.h"
 #include "agent/core/notices.h"
+#include "agent/core/patches.h"
 
 namespace gpushare::agent {
 
@@ -13,7 +14,7 @@ class Publisher {
   explicit Publisher(Cluster& cluster) : cluster_(cluster) {}
 
   // Fails while the node does not yet show what it should.
-  Result<> publish(const kube::Node& node, const Standing& standing, Instant now);
+  Result<> publish(const kube::Node& node, const Standing& standing, const Offer& offer, Instant now);
 
  private:
   void announce(const kube::Node& node, const Standing& standing);

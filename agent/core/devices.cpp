@@ -1,15 +1,46 @@
 #include "agent/core/devices.h"
 
 #include <algorithm>
+#include <deque>
+#include <map>
 #include <set>
 
 #include "allocator/gpu_request.h"
+#include "allocator/names.h"
 #include "common/text.h"
 
 namespace gpushare::agent {
 namespace {
 
 constexpr std::string_view kIdSeparator = "-_-";
+
+std::vector<std::string> device_ids_of(const Card& card, std::string_view resource,
+                                       const std::vector<DeviceId>& held) {
+  if (resource == names::kWholeGpu) return {card.uuid};
+  const std::int64_t count =
+      resource == names::kFineShares ? kShareSlotsPerCard : to_whole_units(card.memory);
+  std::set<std::int64_t> units;
+  for (std::int64_t unit = 0; unit < count; ++unit) units.insert(unit);
+  for (const DeviceId& id : held) {
+    if (id.uuid == card.uuid) units.insert(id.unit);
+  }
+  std::vector<std::string> ids;
+  ids.reserve(units.size());
+  for (const std::int64_t unit : units) ids.push_back(DeviceId{card.uuid, unit}.text());
+  return ids;
+}
+
+// Lowest first, as the highest are those that a larger reserve would take away.
+std::deque<std::string> spare_ids_of(const Card& card, const Choice& choice) {
+  std::map<std::int64_t, std::string> by_unit;
+  for (const std::string& text : choice.available) {
+    const DeviceId id = DeviceId::parse(text).value_or(DeviceId{.uuid = text});
+    if (id.uuid == card.uuid && !choice.insists_on(text)) by_unit[id.unit] = text;
+  }
+  std::deque<std::string> spare;
+  for (auto& [unit, text] : by_unit) spare.push_back(std::move(text));
+  return spare;
+}
 
 }  // namespace
 
@@ -24,42 +55,48 @@ std::optional<DeviceId> DeviceId::parse(std::string_view text) {
 
 std::string DeviceId::text() const { return fmt::format("{}{}{}", uuid, kIdSeparator, unit); }
 
-std::vector<DeviceId> held_ids(const Roster& roster) {
+std::vector<DeviceId> held_ids(const Roster& roster, std::string_view resource) {
   std::vector<DeviceId> held;
   for (const ListedPod& pod : roster) {
-    for (const ListedContainer& container : pod.containers) {
-      for (const std::string& text : container.device_ids) {
-        if (std::optional<DeviceId> id = DeviceId::parse(text)) held.push_back(*std::move(id));
-      }
+    for (const std::string& text : pod.ids_of(resource)) {
+      if (std::optional<DeviceId> id = DeviceId::parse(text)) held.push_back(*std::move(id));
     }
   }
   return held;
 }
 
-std::vector<Device> offered_devices(const std::vector<Card>& cards, const std::vector<DeviceId>& held) {
+std::vector<Device> offered_devices(std::string_view resource, const std::vector<Card>& cards,
+                                    const Roster& roster) {
+  const std::vector<DeviceId> held = held_ids(roster, resource);
   std::vector<Device> devices;
   for (const Card& card : cards) {
-    std::set<std::int64_t> units;
-    for (std::int64_t unit = 0; unit < to_whole_units(card.memory); ++unit) units.insert(unit);
-    for (const DeviceId& id : held) {
-      if (id.uuid == card.uuid) units.insert(id.unit);
-    }
-    for (const std::int64_t unit : units) devices.push_back({DeviceId{card.uuid, unit}.text(), card.healthy});
+    for (std::string& id : device_ids_of(card, resource, held))
+      devices.push_back({std::move(id), card.healthy});
   }
   return devices;
 }
 
-std::vector<std::string> preferred_ids(const Choice& choice, std::string_view uuid) {
-  // Lowest first, as the highest are those that a larger reserve would take away.
-  std::set<std::int64_t> own;
-  for (const std::string& text : choice.available) {
-    const bool required = std::ranges::find(choice.required, text) != choice.required.end();
-    const std::optional<DeviceId> id = DeviceId::parse(text);
-    if (id && id->uuid == uuid && !required) own.insert(id->unit);
-  }
+Choice Choice::made(std::string_view resource, const std::vector<std::string>& ids) {
+  return {.resource = resource, .units = std::ssize(ids), .available = ids, .required = ids};
+}
+
+bool Choice::offers(std::string_view id) const { return std::ranges::find(available, id) != available.end(); }
+
+bool Choice::insists_on(std::string_view id) const {
+  return std::ranges::find(required, id) != required.end();
+}
+
+std::vector<std::string> preferred_ids(const Choice& choice, const std::vector<Card>& cards) {
+  std::deque<std::deque<std::string>> turns;
+  for (const Card& card : cards) turns.push_back(spare_ids_of(card, choice));
+
   std::vector<std::string> preferred = choice.required;
-  for (const std::int64_t unit : own) {
-    if (std::ssize(preferred) < choice.units) preferred.push_back(DeviceId{std::string(uuid), unit}.text());
+  for (; !turns.empty() && std::ssize(preferred) < choice.units; turns.pop_front()) {
+    std::deque<std::string>& spare = turns.front();
+    if (spare.empty()) continue;
+    preferred.push_back(std::move(spare.front()));
+    spare.pop_front();
+    turns.push_back(std::move(spare));
   }
   return preferred;
 }

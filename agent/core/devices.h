@@ -6,14 +6,16 @@
 #include <string_view>
 #include <vector>
 
-#include "agent/core/tenants.h"
+#include "agent/core/roster.h"
 #include "allocator/inventory.h"
 
-// The kubelet counts devices, so each GiB of a card is offered as one.
+// The kubelet counts devices. A card is offered as one for each GiB, as a fixed number of slots for fine
+// shares, and as one whole. Only the last kind says which card a container gets.
 namespace gpushare::agent {
 
-// "<uuid>-_-<unit>", as Aliyun's plugin writes it. The kubelet keeps a pod over a restart only if the same
-// IDs are on offer again, so this form lets one plugin take over from the other.
+// Of a GiB or a slot: "<uuid>-_-<unit>", as Aliyun's plugin writes it. A whole card's ID is its UUID, as
+// NVIDIA's plugin has it. The kubelet keeps a pod over a restart only if the same IDs are on offer again,
+// so these forms let one plugin take over from the other.
 struct DeviceId {
   std::string uuid;
   std::int64_t unit = 0;
@@ -31,21 +33,29 @@ struct Device {
   bool operator==(const Device&) const = default;
 };
 
-std::vector<DeviceId> held_ids(const Roster& roster);
+std::vector<DeviceId> held_ids(const Roster& roster, std::string_view resource);
 
-// An ID that is `held` stays on offer when its card has shrunk, or its pod would not survive a restart of
-// the kubelet.
-std::vector<Device> offered_devices(const std::vector<Card>& cards, const std::vector<DeviceId>& held);
+// An ID that a pod holds stays on offer when its card has shrunk, or the pod would not survive a restart of
+// the kubelet. What a card holds in one form takes no ID from the others.
+std::vector<Device> offered_devices(std::string_view resource, const std::vector<Card>& cards,
+                                    const Roster& roster);
 
-// The IDs from which the kubelet is about to pick for one container.
+// The IDs from which the kubelet is about to pick `units` for one container.
 struct Choice {
+  std::string_view resource;
+  std::int64_t units = 0;
   std::vector<std::string> available;
   std::vector<std::string> required;  // Reused from an init container. They are among those available.
-  std::int64_t units = 0;
+
+  // The kubelet has picked.
+  static Choice made(std::string_view resource, const std::vector<std::string>& ids);
+
+  bool offers(std::string_view id) const;
+  bool insists_on(std::string_view id) const;
 };
 
-// IDs of the pod's own card, so that a broken card takes only its own pods' IDs with it. Where they do not
-// suffice the kubelet adds others.
-std::vector<std::string> preferred_ids(const Choice& choice, std::string_view uuid);
+// IDs of the container's own cards, from each in turn, so that a broken card takes only its own pods' IDs
+// with it. Where they do not suffice the kubelet adds others.
+std::vector<std::string> preferred_ids(const Choice& choice, const std::vector<Card>& cards);
 
 }  // namespace gpushare::agent

@@ -2,18 +2,23 @@
 
 #include <fmt/core.h>
 
-#include "allocator/names.h"
-
 namespace gpushare::agent {
+
+// To stand by would leave a stream open, and the kubelet would go on calling.
+Situation following(const Role& leader, Situation situation) {
+  situation.wrong_unit.clear();
+  if (leader.kind == Role::Kind::kStandingBy) situation.no_cards = leader.reason;
+  return situation;
+}
 
 Role Duty::decide(const Situation& situation, Instant now) {
   using enum Role::Kind;
   if (!situation.rival.empty()) {
     rival_seen_ = now;
-    beside_rival_ = {kStandingBy,
-                     fmt::format("{} serves {}; the agent takes over when it has gone", situation.rival,
-                                 names::kGpuMemory),
-                     situation.rival_is_aliyun};
+    beside_rival_ = {
+        kStandingBy,
+        fmt::format("{} serves {}; the agent takes over when it has gone", situation.rival, resource_),
+        situation.rival_is_aliyun};
   }
   if (!situation.wrong_unit.empty()) return {kStandingBy, situation.wrong_unit, true};
   if (rival_seen_ && now - *rival_seen_ < kRivalGrace) return beside_rival_;

@@ -2,17 +2,19 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "common/clock.h"
 
 namespace gpushare::agent {
 
-// What bears on whether the agent should serve. Each text is a cause, and is empty where there is none.
+// What bears on whether the agent should serve a resource. Each text is a cause, and is empty where there is
+// none.
 struct Situation {
   std::string no_cards;
   std::string uninformed;  // The API server or the kubelet has yet to tell what the node holds.
   std::string wrong_unit;
-  std::string rival;  // Another plugin that serves our resource.
+  std::string rival;  // Another plugin that serves the resource.
   bool rival_is_aliyun = false;
   bool kubelet_listens = false;
 };
@@ -28,15 +30,21 @@ struct Role {
   bool operator==(const Role&) const = default;
 };
 
+// The situation of a resource that is served only together with another, which has the role `leader`.
+Situation following(const Role& leader, Situation situation);
+
 // A restarting kubelet removes every plugin's socket, so for a moment a rival seems to have gone.
 inline constexpr Duration kRivalGrace = std::chrono::seconds(3);
 
 // The kubelet gives a resource to whichever plugin registered last, so two must never both try.
 class Duty {
  public:
+  explicit Duty(std::string_view resource) : resource_(resource) {}
+
   Role decide(const Situation& situation, Instant now);
 
  private:
+  std::string_view resource_;
   Role beside_rival_;
   std::optional<Instant> rival_seen_;
 };

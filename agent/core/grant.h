@@ -1,16 +1,15 @@
 #pragma once
 
-#include <cstdint>
 #include <map>
-#include <optional>
 #include <string>
 #include <vector>
 
+#include "agent/core/gpu.h"
 #include "agent/core/verdict.h"
 
 namespace gpushare::agent {
 
-// How the container runtime is told of the card.
+// How the container runtime is told of the cards.
 struct Delivery {
   enum class Mode { kEnvironment, kVolumeMounts, kCdi };
 
@@ -22,6 +21,7 @@ struct Delivery {
 struct PathPair {
   std::string on_host;
   std::string in_container;
+  bool writable = false;  // Of a mount.
 
   bool operator==(const PathPair&) const = default;
 };
@@ -36,7 +36,7 @@ struct Grant {
   std::vector<std::string> cdi_devices;
 };
 
-Grant make_grant(const Admit& admitted, std::int64_t units, std::optional<int> minor, const kube::Node& node,
+Grant make_grant(const Admit& admitted, const std::vector<Gpu>& gpus, const kube::Node& node,
                  const Delivery& delivery);
 
 }  // namespace gpushare::agent

@@ -2,26 +2,21 @@
 
 #include <algorithm>
 
+#include "agent/core/tenants.h"
 #include "allocator/demand.h"
-#include "allocator/names.h"
 
 namespace gpushare::agent {
 namespace {
 
-std::int64_t units_of(const kube::Container& container) { return container.requests.get(names::kGpuMemory); }
-
-bool shows_devices(const ListedPod& listed, const kube::Container& container) {
-  const auto found = std::ranges::find(listed.containers, container.name, &ListedContainer::name);
-  return found != listed.containers.end() && !found->device_ids.empty();
-}
+using Containers = std::vector<const kube::Container*>;
 
 // An ordinary init container is never listed, but containers are served in order, so a later one tells.
-std::vector<const kube::Container*> unserved(const ListedPod& listed, const kube::Pod& pod) {
-  std::vector<const kube::Container*> containers;
+Containers unserved(const ListedPod& listed, const kube::Pod& pod, std::string_view resource) {
+  Containers containers;
   for (const kube::Container& container : pod.spec.containers) {
-    if (shows_devices(listed, container)) {
+    if (listed.shows_served(container, resource)) {
       containers.clear();
-    } else if (units_of(container) > 0) {
+    } else if (container.requests.get(resource) > 0) {
       containers.push_back(&container);
     }
   }
@@ -35,25 +30,35 @@ bool may_ask_late(const kube::Pod& pod, const kube::Container& container) {
          std::ranges::find(pod.status.running, container.name) == pod.status.running.end();
 }
 
+// Containers with fine shares all ask for the same number of devices, and the list does not show which of
+// the init containers have had theirs.
+const kube::Container* next_in_turn(const Containers& waiting, const kube::Pod& pod, const Served& last) {
+  const auto served = std::ranges::find(waiting, last.container, &kube::Container::name);
+  const bool follows = last.pod_uid == pod.meta.uid && waiting.end() - served > 1;
+  return follows ? *std::next(served) : waiting.front();
+}
+
 bool is_accounted_for(const ListedPod& listed, const std::vector<kube::Pod>& remembered) {
   const auto pod = std::ranges::find_if(remembered, [&](const kube::Pod& each) { return listed.is(each); });
-  if (pod == remembered.end() || !unserved(listed, *pod).empty()) return false;
+  const auto lacks = [&](std::string_view resource) { return !unserved(listed, *pod, resource).empty(); };
+  if (pod == remembered.end() || std::ranges::any_of(kDeviceResources, lacks)) return false;
   // The record of a pod that was just adopted may still be on its way.
   return pod->status.started || has_own_record(*pod) || !demand_of(*pod).gpu;
 }
 
 }  // namespace
 
-std::vector<const kube::Pod*> possible_callers(const Roster& roster, const std::vector<kube::Pod>& pods,
-                                               std::int64_t units) {
-  std::vector<const kube::Pod*> callers;
-  for (const kube::Pod& pod : pods) {
-    const ListedPod* listed = find_listed(roster, pod);
+std::vector<Caller> possible_callers(const Scene& scene, const Choice& choice) {
+  std::vector<Caller> callers;
+  for (const kube::Pod& pod : scene.pods) {
+    const ListedPod* listed = find_listed(scene.roster, pod);
     if (listed == nullptr || pod.finished()) continue;
-    const auto may_ask = [&](const kube::Container* container) {
-      return units_of(*container) == units && (!pod.status.started || may_ask_late(pod, *container));
-    };
-    if (std::ranges::any_of(unserved(*listed, pod), may_ask)) callers.push_back(&pod);
+    Containers waiting = unserved(*listed, pod, choice.resource);
+    std::erase_if(waiting, [&](const kube::Container* container) {
+      return container->requests.get(choice.resource) != choice.units ||
+             (pod.status.started && !may_ask_late(pod, *container));
+    });
+    if (!waiting.empty()) callers.push_back({&pod, next_in_turn(waiting, pod, scene.last_served)});
   }
   return callers;
 }

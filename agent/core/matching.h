@@ -1,18 +1,22 @@
 #pragma once
 
-#include <cstdint>
 #include <vector>
 
-#include "agent/core/tenants.h"
+#include "agent/core/devices.h"
+#include "agent/core/scene.h"
 
 // The kubelet asks for a container's devices without naming its pod. But it admits one pod at a time, lists
 // that pod before it asks, and sets a pod's start time once it has admitted or rejected it.
 namespace gpushare::agent {
 
-// The pods for which the kubelet may be asking for `units`. If `pods` was read after `roster`, the right
-// one is among them, and the others drop out as the kubelet reports on them.
-std::vector<const kube::Pod*> possible_callers(const Roster& roster, const std::vector<kube::Pod>& pods,
-                                               std::int64_t units);
+struct Caller {
+  const kube::Pod* pod;
+  const kube::Container* container;
+};
+
+// The containers for which the kubelet may be choosing, one a pod. If the scene's pods were read after its
+// roster, the right one is among them, and the others drop out as the kubelet reports on them.
+std::vector<Caller> possible_callers(const Scene& scene, const Choice& choice);
 
 // The one listed pod that must be read afresh, if what is `remembered` accounts for all the others.
 // A remembered status rules out no pod: a new one may have taken the name since.

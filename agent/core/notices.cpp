@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "agent/core/roster.h"
 #include "allocator/names.h"
 
 namespace gpushare::agent {
@@ -16,7 +17,8 @@ std::string fault_of(const Card& card, const std::vector<Gpu>& gpus) {
 std::vector<Notice> troubles(const Standing& standing) {
   std::vector<Notice> notices;
   if (standing.role.kind == Role::Kind::kNoCards) notices.push_back({"NoCards", standing.role.reason});
-  if (standing.role.kind == Role::Kind::kStandingBy) notices.push_back({"StandingBy", standing.role.reason});
+  if (std::string why = standing.why_standing_by(); !why.empty())
+    notices.push_back({"StandingBy", std::move(why)});
   if (standing.role.kind != Role::Kind::kNoCards && !standing.driver_trouble.empty()) {
     notices.push_back({"DriverTrouble", standing.driver_trouble});
   }
@@ -29,6 +31,12 @@ std::vector<Notice> troubles(const Standing& standing) {
     notices.push_back(
         {"CardUnhealthy", fmt::format("card {} is unhealthy: {}", card.uuid, fault_of(card, standing.gpus))});
   }
+  for (const std::string& uuid : standing.held_both_ways) {
+    notices.push_back(
+        {"CardHeldBothWays",
+         fmt::format("card {} is shared, and another device plugin has also handed it out as {}", uuid,
+                     names::kWholeGpu)});
+  }
   for (const std::string& entry : standing.unknown_cordons) {
     notices.push_back({"UnknownCard", fmt::format("{} lists \"{}\", which is no card of this node",
                                                   names::kCordonedCards, entry)});
@@ -37,6 +45,18 @@ std::vector<Notice> troubles(const Standing& standing) {
 }
 
 }  // namespace
+
+const Role& Standing::role_for(std::string_view resource) const {
+  const auto other = other_roles.find(resource);
+  return other == other_roles.end() ? role : other->second;
+}
+
+std::string Standing::why_standing_by() const {
+  for (const std::string_view resource : kDeviceResources) {
+    if (const Role& each = role_for(resource); each.kind == Role::Kind::kStandingBy) return each.reason;
+  }
+  return "";
+}
 
 std::vector<Notice> news(const Standing& before, const Standing& after) {
   const std::vector<Notice> known = troubles(before);

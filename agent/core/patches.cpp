@@ -1,5 +1,6 @@
 #include "agent/core/patches.h"
 
+#include "agent/core/tenants.h"
 #include "allocator/names.h"
 #include "common/json_text.h"
 
@@ -10,18 +11,22 @@ json::Text metadata_with(std::string_view annotation, const json::Text& value) {
   return json::object({{"annotations", json::object({{annotation, value}})}});
 }
 
+bool shows(const kube::Resources& amounts, const Offer& offer) {
+  return amounts.get(names::kGpuCount) == std::ssize(offer.cards) && fine_memory(amounts) == offer.memory;
+}
+
 }  // namespace
 
-std::optional<std::string> publishing_patch(const kube::Node& node, const std::vector<Card>& cards) {
-  const std::string inventory = inventory_annotation(cards);
-  const std::int64_t count = std::ssize(cards);
-  if (node.meta.annotations.get(names::kInventory) == inventory &&
-      node.capacity.get(names::kGpuCount) == count && node.allocatable.get(names::kGpuCount) == count) {
+std::optional<std::string> publishing_patch(const kube::Node& node, const Offer& offer) {
+  const std::string inventory = inventory_annotation(offer.cards, offer.whole_cards);
+  if (node.meta.annotations.get(names::kInventory) == inventory && shows(node.capacity, offer) &&
+      shows(node.allocatable, offer)) {
     return std::nullopt;
   }
-  const json::Text offer = json::object({{names::kGpuCount, std::to_string(count)}});
+  const json::Text amounts = json::object({{names::kGpuCount, std::to_string(offer.cards.size())},
+                                           {names::kFineMemory, fmt::format("{}Mi", offer.memory.count())}});
   return json::object({{"metadata", metadata_with(names::kInventory, inventory)},
-                       {"status", json::object({{"capacity", offer}, {"allocatable", offer}})}})
+                       {"status", json::object({{"capacity", amounts}, {"allocatable", amounts}})}})
       .str();
 }
 

@@ -13,8 +13,15 @@
 // write it cannot change a spec.
 namespace gpushare::agent {
 
-// Nothing if the node already shows these cards and their count.
-std::optional<std::string> publishing_patch(const kube::Node& node, const std::vector<Card>& cards);
+// What the node shows that does not go through the kubelet.
+struct Offer {
+  std::vector<Card> cards;
+  bool whole_cards = false;
+  MiB memory;  // As gpushare.dev/memory.
+};
+
+// Nothing if the node already shows the offer and the count of its cards.
+std::optional<std::string> publishing_patch(const kube::Node& node, const Offer& offer);
 
 // Nothing if the node has no inventory.
 std::optional<std::string> withdrawing_patch(const kube::Node& node);

@@ -1,9 +1,11 @@
 #include "agent/core/stock.h"
 
 #include <algorithm>
+#include <map>
 
 #include "agent/core/tenants.h"
 #include "allocator/annotations.h"
+#include "allocator/demand.h"
 #include "allocator/names.h"
 #include "common/text.h"
 
@@ -19,7 +21,9 @@ Card card_of(const Gpu& gpu, const Reserve& reserve) {
           .uuid = gpu.uuid,
           .model = gpu.model,
           .memory = std::max(gpu.total - held_back, MiB(0)),
-          .healthy = gpu.fault.empty()};
+          .healthy = gpu.fault.empty(),
+          .numa_node = gpu.numa_node,
+          .links = gpu.links};
 }
 
 // The driver gives a lost card's index to another, and an inventory must not have one twice.
@@ -39,6 +43,21 @@ void keep_indexes(const std::vector<Card>& published, std::vector<Card>& cards) 
   const auto first_new = std::stable_partition(
       cards.begin(), cards.end(), [&](const Card& card) { return before(card) != published.end(); });
   for (auto card = cards.begin(); card != first_new; ++card) card->index = before(*card)->index;
+}
+
+// Links name their peer by the driver's index, which need not be the inventory's. An unhealthy card has none:
+// no pod gets it, and its index may be another's by now.
+void relink(std::vector<Card>& cards, const std::vector<Gpu>& gpus) {
+  std::map<int, int> index_by_drivers;
+  for (const Gpu& gpu : gpus) {
+    const auto card = std::ranges::find(cards, gpu.uuid, &Card::uuid);
+    if (card != cards.end() && card->healthy) index_by_drivers[gpu.index] = card->index;
+  }
+  for (Card& card : cards) {
+    std::erase_if(card.links,
+                  [&](const Link& link) { return !card.healthy || !index_by_drivers.contains(link.peer); });
+    for (Link& link : card.links) link.peer = index_by_drivers.at(link.peer);
+  }
 }
 
 }  // namespace
@@ -66,7 +85,7 @@ std::vector<Card> take_stock(const std::vector<Gpu>& gpus, const Reserve& reserv
     }
   }
 
-  const Ledger before = book_pods(published, pods, [](const kube::Pod&) { return true; });
+  const Ledger before = book_pods(published, pods, {}, [](const kube::Pod&) { return true; });
   for (std::size_t slot = 0; slot < published.size(); ++slot) {
     Card missing = published[slot];
     if (before.booked(slot) > MiB(0) && std::ranges::find(found, missing.uuid, &Card::uuid) == found.end()) {
@@ -81,7 +100,20 @@ std::vector<Card> take_stock(const std::vector<Gpu>& gpus, const Reserve& reserv
   std::vector<Card> cards;
   for (Card& card : found) add_under_free_index(cards, std::move(card));
   std::ranges::sort(cards, {}, &Card::index);
+  relink(cards, gpus);
   return cards;
+}
+
+MiB offered_memory(const kube::Node& node, const std::vector<Card>& cards, const std::vector<kube::Pod>& pods,
+                   bool out_of_sight) {
+  MiB total;
+  for (const Card& card : cards) total += card.memory;
+  kube::Resources asked;
+  for (const kube::Pod& pod : pods) {
+    if (!pod.finished()) asked += demand_of(pod).resources;
+  }
+  const MiB published = fine_memory(node.capacity);
+  return std::max(total, out_of_sight ? published : std::min(published, fine_memory(asked)));
 }
 
 }  // namespace gpushare::agent

@@ -28,4 +28,10 @@ std::vector<Card> published_cards(const kube::Node& node);
 std::vector<Card> take_stock(const std::vector<Gpu>& gpus, const Reserve& reserve,
                              const std::vector<Card>& published, const std::vector<kube::Pod>& pods);
 
+// What to publish as gpushare.dev/memory: all that the cards have, healthy or not. A restarting kubelet fails
+// pods that the amount does not cover, so it falls no lower than they need, and not at all while some cards
+// may only be `out_of_sight`.
+MiB offered_memory(const kube::Node& node, const std::vector<Card>& cards, const std::vector<kube::Pod>& pods,
+                   bool out_of_sight);
+
 }  // namespace gpushare::agent

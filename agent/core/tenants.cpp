@@ -8,23 +8,77 @@
 
 namespace gpushare::agent {
 
-const ListedPod* find_listed(const Roster& roster, const kube::Pod& pod) {
-  const auto found = std::ranges::find_if(roster, [&](const ListedPod& listed) { return listed.is(pod); });
-  return found == roster.end() ? nullptr : &*found;
-}
-
 bool has_own_record(const kube::Pod& pod) {
   return !pod.meta.annotations.get(names::kAllocation).empty() && !recorded_allocation(pod).empty();
 }
 
-Ledger book_pods(std::vector<Card> cards, const std::vector<kube::Pod>& pods,
-                 const std::function<bool(const kube::Pod&)>& counts) {
-  Ledger ledger(Inventory{.cards = std::move(cards)});
+bool takes_whole_cards(const kube::Pod& pod) {
+  const std::optional<GpuRequest> request = demand_of(pod).gpu;
+  return request && request->exclusive;
+}
+
+Allocation listed_cards(const kube::Pod& pod, const Roster& roster, const std::vector<Card>& cards) {
+  const ListedPod* listed = find_listed(roster, pod);
+  if (listed == nullptr || !takes_whole_cards(pod)) return {};
+  const std::vector<std::string> ids = listed->ids_of(names::kWholeGpu);
+  Allocation held;
+  std::int64_t known = 0;
+  for (const Card& card : cards) {
+    // With time slicing, NVIDIA's plugin offers a card several times, as "<uuid>::<number>".
+    const auto times = std::ranges::count_if(
+        ids, [&](std::string_view id) { return id.substr(0, id.find("::")) == card.uuid; });
+    if (times > 0) held.push_back({card.index, card.uuid});
+    known += times;
+  }
+  return known == demand_of(pod).resources.get(names::kWholeGpu) ? held : Allocation{};
+}
+
+Allocation cards_held(const kube::Pod& pod, const Roster& roster, const std::vector<Card>& cards) {
+  Allocation listed = listed_cards(pod, roster, cards);
+  return listed.empty() ? recorded_allocation(pod) : listed;
+}
+
+Ledger book_pods(const std::vector<Card>& cards, const std::vector<kube::Pod>& pods, const Roster& roster,
+                 const PodFilter& counts) {
+  Ledger ledger(Inventory{.cards = cards});
   for (const kube::Pod& pod : pods) {
     if (pod.finished() || !counts(pod)) continue;
-    if (const Demand demand = demand_of(pod); demand.gpu) ledger.book(*demand.gpu, recorded_allocation(pod));
+    if (const Demand demand = demand_of(pod); demand.gpu)
+      ledger.book(*demand.gpu, cards_held(pod, roster, cards));
   }
   return ledger;
+}
+
+const kube::Pod* whole_holder(const Card& card, const std::vector<kube::Pod>& pods, const Roster& roster,
+                              const std::vector<Card>& cards, const PodFilter& counts) {
+  const auto holder = std::ranges::find_if(pods, [&](const kube::Pod& pod) {
+    return !pod.finished() && takes_whole_cards(pod) && counts(pod) &&
+           std::ranges::count(cards_held(pod, roster, cards), card.uuid, &CardId::uuid) > 0;
+  });
+  return holder == pods.end() ? nullptr : &*holder;
+}
+
+std::vector<Card> cards_in(const Ledger& ledger, const CardSet& slots) {
+  std::vector<Card> cards;
+  for (std::size_t slot = 0; slot < ledger.cards().size(); ++slot) {
+    if (slots[slot]) cards.push_back(ledger.cards()[slot]);
+  }
+  return cards;
+}
+
+std::vector<std::string> uuids_of(const std::vector<Card>& cards) {
+  std::vector<std::string> uuids;
+  uuids.reserve(cards.size());
+  for (const Card& card : cards) uuids.push_back(card.uuid);
+  return uuids;
+}
+
+MiB fine_memory(const kube::Resources& resources) {
+  return MiB(divide_rounding_up(resources.get(names::kFineMemory), 1 << 20));
+}
+
+std::string share_text(const GpuRequest& request) {
+  return amount_text(request.per_card, request.resource()) + (request.fine() ? "" : " GiB");
 }
 
 }  // namespace gpushare::agent

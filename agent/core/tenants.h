@@ -4,37 +4,43 @@
 #include <string>
 #include <vector>
 
+#include "agent/core/roster.h"
 #include "allocator/ledger.h"
 #include "kubeclient/api/pod.h"
 
-// The node's pods, as the kubelet and as the API server know them.
+// What the node's pods hold of its cards.
 namespace gpushare::agent {
 
-struct ListedContainer {
-  std::string name;
-  std::vector<std::string> device_ids;  // Of aliyun.com/gpu-mem.
-};
-
-// A pod that the kubelet has begun to admit. The kubelet tells neither its UID nor its ordinary init
-// containers.
-struct ListedPod {
-  std::string ns;
-  std::string name;
-  std::vector<ListedContainer> containers;
-
-  bool is(const kube::Pod& pod) const { return name == pod.meta.name && ns == pod.meta.ns; }
-};
-
-using Roster = std::vector<ListedPod>;
-
-const ListedPod* find_listed(const Roster& roster, const kube::Pod& pod);
+using PodFilter = std::function<bool(const kube::Pod&)>;
 
 // Whether our scheduler or agent has recorded a card for this very pod. Any other record may have come
 // along in a copied manifest.
 bool has_own_record(const kube::Pod& pod);
 
+bool takes_whole_cards(const kube::Pod& pod);
+
+// The whole cards that the kubelet shows the pod to have, whichever plugin handed them out. None unless it
+// shows them all: it lists neither an ordinary init container's nor those that it has yet to ask for.
+Allocation listed_cards(const kube::Pod& pod, const Roster& roster, const std::vector<Card>& cards);
+
+// The listed cards, which are a fact; else the recorded ones. None if they are unknown.
+Allocation cards_held(const kube::Pod& pod, const Roster& roster, const std::vector<Card>& cards);
+
 // What the unfinished pods that `counts` picks hold of `cards`.
-Ledger book_pods(std::vector<Card> cards, const std::vector<kube::Pod>& pods,
-                 const std::function<bool(const kube::Pod&)>& counts);
+Ledger book_pods(const std::vector<Card>& cards, const std::vector<kube::Pod>& pods, const Roster& roster,
+                 const PodFilter& counts);
+
+// The first of those pods that has `card` whole, if any.
+const kube::Pod* whole_holder(const Card& card, const std::vector<kube::Pod>& pods, const Roster& roster,
+                              const std::vector<Card>& cards, const PodFilter& counts);
+
+std::vector<Card> cards_in(const Ledger& ledger, const CardSet& slots);
+std::vector<std::string> uuids_of(const std::vector<Card>& cards);
+
+// The amount of gpushare.dev/memory, rounded up.
+MiB fine_memory(const kube::Resources& resources);
+
+// What a share takes of each card: "3 GiB", or "1500Mi" for a fine one.
+std::string share_text(const GpuRequest& request);
 
 }  // namespace gpushare::agent

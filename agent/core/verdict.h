@@ -1,21 +1,27 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <variant>
+#include <vector>
 
 #include "agent/core/adoption.h"
+#include "agent/core/devices.h"
 #include "agent/core/scene.h"
 
 namespace gpushare::agent {
 
 struct Admit {
   kube::Pod pod;
-  Card card;
+  kube::Container container;
+  // The container's: all the pod's cards if they are shared, and its own part of them if they are whole.
+  std::vector<Card> cards;
+  std::optional<MiB> share;  // The container's, on each card. None of whole cards.
 };
 
-// Admit the pod once its card is recorded on it.
+// Admit the pod once its cards are recorded on it.
 struct Adopt {
-  kube::Pod pod;
+  Admit admit;
   Adoption adoption;
 };
 
@@ -30,7 +36,7 @@ struct Unsure {
 
 using Verdict = std::variant<Admit, Adopt, Refuse, Unsure>;
 
-// What to do with the kubelet's request for `units` for one container.
-Verdict judge(const Scene& scene, std::int64_t units, const Policy& policy, WallTime now);
+// What to do with the kubelet's request for one container.
+Verdict judge(const Scene& scene, const Choice& choice, const Policy& policy, WallTime now);
 
 }  // namespace gpushare::agent

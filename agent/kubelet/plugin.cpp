@@ -10,8 +10,6 @@
 #include <mutex>
 
 #include "agent/kubelet/channel.h"
-#include "agent/kubelet/sockets.h"
-#include "allocator/names.h"
 #include "device_plugin.grpc.pb.h"
 
 namespace gpushare::agent {
@@ -42,16 +40,16 @@ v1beta1::DeviceList encode(const std::vector<Device>& devices) {
 v1beta1::AllocateResponse::Container encode(const Grant& grant) {
   v1beta1::AllocateResponse::Container container;
   container.mutable_envs()->insert(grant.variables.begin(), grant.variables.end());
-  for (const auto& [on_host, in_container] : grant.mounts) {
+  for (const PathPair& paths : grant.mounts) {
     v1beta1::AllocateResponse::Mount& mount = *container.add_mounts();
-    mount.set_host_path(on_host);
-    mount.set_container_path(in_container);
-    mount.set_read_only(true);
+    mount.set_host_path(paths.on_host);
+    mount.set_container_path(paths.in_container);
+    mount.set_read_only(!paths.writable);
   }
-  for (const auto& [on_host, in_container] : grant.device_nodes) {
+  for (const PathPair& paths : grant.device_nodes) {
     v1beta1::AllocateResponse::DeviceNode& node = *container.add_devices();
-    node.set_host_path(on_host);
-    node.set_container_path(in_container);
+    node.set_host_path(paths.on_host);
+    node.set_container_path(paths.in_container);
     node.set_permissions("rw");
   }
   for (const std::string& name : grant.cdi_devices) container.add_cdi_devices()->set_name(name);
@@ -60,11 +58,11 @@ v1beta1::AllocateResponse::Container encode(const Grant& grant) {
 
 grpc::Status refusal(const Error& error) { return {grpc::StatusCode::FAILED_PRECONDITION, error.message}; }
 
-Result<> register_with_kubelet() {
+Result<> register_with_kubelet(const Endpoint& endpoint) {
   v1beta1::RegisterRequest request;
   request.set_version("v1beta1");
-  request.set_endpoint(std::string(kOwnSocket));
-  request.set_resource_name(std::string(names::kGpuMemory));
+  request.set_endpoint(std::string(endpoint.socket));
+  request.set_resource_name(std::string(endpoint.resource));
   *request.mutable_options() = plugin_options();
 
   grpc::ClientContext context;
@@ -78,8 +76,13 @@ Result<> register_with_kubelet() {
 
 class GrpcPlugin final : public Plugin, private v1beta1::DevicePlugin::Service {
  public:
-  GrpcPlugin(std::vector<Device> devices, Handler& handler, std::function<void()> on_hang_up)
-      : handler_(handler), on_hang_up_(std::move(on_hang_up)), devices_(std::move(devices)) {}
+  GrpcPlugin(const Endpoint& endpoint, std::vector<Device> devices, Handler& handler,
+             std::function<void()> on_hang_up)
+      : resource_(endpoint.resource),
+        socket_(plugin_path(endpoint.socket)),
+        handler_(handler),
+        on_hang_up_(std::move(on_hang_up)),
+        devices_(std::move(devices)) {}
 
   ~GrpcPlugin() override {
     closing_ = true;
@@ -134,9 +137,10 @@ class GrpcPlugin final : public Plugin, private v1beta1::DevicePlugin::Service {
   grpc::Status GetPreferredAllocation(grpc::ServerContext* context, const v1beta1::PreferenceRequest* request,
                                       v1beta1::PreferenceResponse* response) override {
     for (const v1beta1::PreferenceRequest::Container& container : request->containers()) {
-      const Choice choice{.available = {container.available().begin(), container.available().end()},
-                          .required = {container.must_include().begin(), container.must_include().end()},
-                          .units = container.size()};
+      const Choice choice{.resource = resource_,
+                          .units = container.size(),
+                          .available = {container.available().begin(), container.available().end()},
+                          .required = {container.must_include().begin(), container.must_include().end()}};
       const auto ids = handler_.prefer(choice, [context] { return context->IsCancelled(); });
       if (!ids) return refusal(ids.error());
       response->add_containers()->mutable_ids()->Add(ids->begin(), ids->end());
@@ -147,17 +151,19 @@ class GrpcPlugin final : public Plugin, private v1beta1::DevicePlugin::Service {
   grpc::Status Allocate(grpc::ServerContext* context, const v1beta1::AllocateRequest* request,
                         v1beta1::AllocateResponse* response) override {
     for (const v1beta1::AllocateRequest::Container& container : request->containers()) {
-      const auto grant = handler_.allocate({container.ids().begin(), container.ids().end()},
-                                           [context] { return context->IsCancelled(); });
+      const auto grant =
+          handler_.allocate(Choice::made(resource_, {container.ids().begin(), container.ids().end()}),
+                            [context] { return context->IsCancelled(); });
       if (!grant) return refusal(grant.error());
       *response->add_containers() = encode(*grant);
     }
     return grpc::Status::OK;
   }
 
+  const std::string_view resource_;
+  const std::string socket_;
   Handler& handler_;
   const std::function<void()> on_hang_up_;
-  const std::string socket_ = plugin_path(kOwnSocket);
   std::mutex mutex_;
   std::condition_variable changed_;
   std::vector<Device> devices_;
@@ -168,12 +174,12 @@ class GrpcPlugin final : public Plugin, private v1beta1::DevicePlugin::Service {
 
 }  // namespace
 
-Result<std::unique_ptr<Plugin>> Plugin::start(std::vector<Device> devices, Handler& handler,
-                                              std::function<void()> on_hang_up) {
-  auto plugin = std::make_unique<GrpcPlugin>(std::move(devices), handler, std::move(on_hang_up));
+Result<std::unique_ptr<Plugin>> Plugin::start(Endpoint endpoint, std::vector<Device> devices,
+                                              Handler& handler, std::function<void()> on_hang_up) {
+  auto plugin = std::make_unique<GrpcPlugin>(endpoint, std::move(devices), handler, std::move(on_hang_up));
   // The kubelet dials back before it answers.
   if (const Result<> listening = plugin->listen(); !listening) return listening.error();
-  if (const Result<> registered = register_with_kubelet(); !registered) return registered.error();
+  if (const Result<> registered = register_with_kubelet(endpoint); !registered) return registered.error();
   return plugin;
 }
 

@@ -7,6 +7,7 @@
 
 #include "agent/core/devices.h"
 #include "agent/core/grant.h"
+#include "agent/kubelet/sockets.h"
 #include "common/result.h"
 
 namespace gpushare::agent {
@@ -23,12 +24,12 @@ class Plugin {
    public:
     virtual ~Handler() = default;
     virtual Result<std::vector<std::string>> prefer(const Choice& choice, const Abandoned& abandoned) = 0;
-    virtual Result<Grant> allocate(const std::vector<std::string>& ids, const Abandoned& abandoned) = 0;
+    virtual Result<Grant> allocate(const Choice& made, const Abandoned& abandoned) = 0;
   };
 
   // `on_hang_up` is called on one of gRPC's threads when the stream ends.
-  static Result<std::unique_ptr<Plugin>> start(std::vector<Device> devices, Handler& handler,
-                                               std::function<void()> on_hang_up);
+  static Result<std::unique_ptr<Plugin>> start(Endpoint endpoint, std::vector<Device> devices,
+                                               Handler& handler, std::function<void()> on_hang_up);
   virtual ~Plugin() = default;
 
   // The kubelet hears only of a list that differs from the last.

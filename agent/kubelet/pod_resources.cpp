@@ -1,10 +1,10 @@
 #include "agent/kubelet/pod_resources.h"
 
+#include <algorithm>
 #include <thread>
 
 #include "agent/kubelet/channel.h"
 #include "agent/kubelet/sockets.h"
-#include "allocator/names.h"
 #include "pod_resources.grpc.pb.h"
 
 namespace gpushare::agent {
@@ -33,13 +33,13 @@ Result<Answer> ask(grpc::Status (Lister::*method)(grpc::ClientContext*, const v1
   }
 }
 
-std::vector<std::string> our_ids(const google::protobuf::RepeatedPtrField<v1::Devices>& all) {
-  std::vector<std::string> ids;
+std::vector<ListedDevice> gpu_devices(const google::protobuf::RepeatedPtrField<v1::Devices>& all) {
+  std::vector<ListedDevice> listed;
   for (const v1::Devices& devices : all) {
-    if (devices.resource_name() != names::kGpuMemory) continue;
-    ids.insert(ids.end(), devices.ids().begin(), devices.ids().end());
+    if (std::ranges::count(kDeviceResources, devices.resource_name()) == 0) continue;
+    for (const std::string& id : devices.ids()) listed.push_back({devices.resource_name(), id});
   }
-  return ids;
+  return listed;
 }
 
 }  // namespace
@@ -51,16 +51,16 @@ Result<Roster> read_roster() {
   for (const v1::PodList::Pod& pod : list->pods()) {
     ListedPod& listed = roster.emplace_back(ListedPod{.ns = pod.ns(), .name = pod.name()});
     for (const v1::PodList::Container& container : pod.containers()) {
-      listed.containers.push_back({container.name(), our_ids(container.devices())});
+      listed.containers.push_back({container.name(), gpu_devices(container.devices())});
     }
   }
   return roster;
 }
 
-Result<bool> kubelet_has_devices() {
+Result<std::vector<ListedDevice>> read_allocatable() {
   const Result<v1::Allocatable> allocatable = ask(&Lister::GetAllocatableResources);
   if (!allocatable) return allocatable.error();
-  return !our_ids(allocatable->devices()).empty();
+  return gpu_devices(allocatable->devices());
 }
 
 }  // namespace gpushare::agent

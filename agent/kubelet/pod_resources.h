@@ -1,14 +1,16 @@
 #pragma once
 
-#include "agent/core/tenants.h"
+#include <vector>
+
+#include "agent/core/roster.h"
 #include "common/result.h"
 
-// Questions to the kubelet about aliyun.com/gpu-mem. Each blocks for two seconds at most.
+// Questions to the kubelet about kDeviceResources. Each blocks for two seconds at most.
 namespace gpushare::agent {
 
 Result<Roster> read_roster();
 
-// Whether some plugin offers the kubelet a healthy device.
-Result<bool> kubelet_has_devices();
+// The healthy devices that any plugin offers, in use or not.
+Result<std::vector<ListedDevice>> read_allocatable();
 
 }  // namespace gpushare::agent

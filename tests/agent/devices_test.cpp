@@ -31,28 +31,43 @@ TEST(DeviceId, WhateverIsReadIsWrittenBackTheSame) {
   EXPECT_GT(read, 100);
 }
 
-TEST(OfferedDevices, AreOneForEachWholeGiBWithItsCardsHealth) {
+TEST(OfferedDevices, AreOneForEachWholeGiBSlotOrCardWithItsCardsHealth) {
   std::vector<Card> cards = cards_of({2, 1});
   cards[0].memory += MiB(1023);
+  cards[0].cordoned = true;
   cards[1].healthy = false;
-  EXPECT_THAT(offered_devices(cards, {}),
+  EXPECT_THAT(offered_devices("aliyun.com/gpu-mem", cards, {}),
               ElementsAre(Device{"GPU-0-_-0", true}, Device{"GPU-0-_-1", true}, Device{"GPU-1-_-0", false}));
+  EXPECT_THAT(offered_devices("nvidia.com/gpu", cards, {}),
+              ElementsAre(Device{"GPU-0", true}, Device{"GPU-1", false}));
+  const std::vector<Device> shares = offered_devices("gpushare.dev/shares", cards, {});
+  EXPECT_EQ(shares.size(), 128);
+  EXPECT_EQ(std::ranges::count_if(shares, &Device::healthy), 64);
 }
 
 TEST(OfferedDevices, KeepAnIdThatIsInUse) {
   const Roster roster = {
-      {.containers = {{"a", {"GPU-0-_-0", "GPU-0-_-14"}}, {"b", {"GPU-gone-_-3", "odd"}}}}};
-  EXPECT_THAT(offered_devices(cards_of({1}), held_ids(roster)),
+      listed(*pod().share(4).build(), 1, {"GPU-0-_-0", "GPU-0-_-14", "GPU-gone-_-3", "odd"}),
+      listed(*fine_pod("fine", 1).build(), 2, {"GPU-0-_-63"})};
+  EXPECT_THAT(offered_devices("aliyun.com/gpu-mem", cards_of({1}), roster),
               ElementsAre(Device{"GPU-0-_-0", true}, Device{"GPU-0-_-14", true}));
 }
 
-TEST(PreferredIds, AreTheLowestOfThePodsOwnCard) {
-  const std::vector<std::string> available = {"GPU-1-_-10", "GPU-0-_-0", "GPU-1-_-9", "GPU-1-_-2",
-                                              "GPU-11-_-0"};
-  EXPECT_THAT(preferred_ids({available, {}, 2}, "GPU-1"), ElementsAre("GPU-1-_-2", "GPU-1-_-9"));
-  EXPECT_THAT(preferred_ids({available, {"GPU-1-_-2"}, 2}, "GPU-1"), ElementsAre("GPU-1-_-2", "GPU-1-_-9"));
-  EXPECT_THAT(preferred_ids({available, {"GPU-0-_-0"}, 2}, "GPU-1"), ElementsAre("GPU-0-_-0", "GPU-1-_-2"));
-  EXPECT_THAT(preferred_ids({available, {}, 2}, "GPU-0"), ElementsAre("GPU-0-_-0"));
+TEST(PreferredIds, AreTheLowestOfTheContainersOwnCardsInTurn) {
+  const std::vector<Card> cards = cards_of({16, 16});
+  const auto preferred = [](int units, const std::vector<Card>& own,
+                            const std::vector<std::string>& required = {}) {
+    return preferred_ids({"aliyun.com/gpu-mem",
+                          units,
+                          {"GPU-1-_-10", "GPU-0-_-0", "GPU-1-_-9", "GPU-1-_-2", "GPU-11-_-0"},
+                          required},
+                         own);
+  };
+  EXPECT_THAT(preferred(2, {cards[1]}), ElementsAre("GPU-1-_-2", "GPU-1-_-9"));
+  EXPECT_THAT(preferred(2, {cards[1]}, {"GPU-1-_-2"}), ElementsAre("GPU-1-_-2", "GPU-1-_-9"));
+  EXPECT_THAT(preferred(2, {cards[1]}, {"GPU-0-_-0"}), ElementsAre("GPU-0-_-0", "GPU-1-_-2"));
+  EXPECT_THAT(preferred(2, {cards[0]}), ElementsAre("GPU-0-_-0"));
+  EXPECT_THAT(preferred(3, {cards[1], cards[0]}), ElementsAre("GPU-1-_-2", "GPU-0-_-0", "GPU-1-_-9"));
 }
 
 }  // namespace

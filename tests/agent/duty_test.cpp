@@ -25,7 +25,7 @@ TEST(Duty, ServesOnlyWhenNothingStandsInTheWay) {
       {"a copy, whose inventory it is", {.rival = "it", .kubelet_listens = true}, Kind::kStandingBy, false},
   };
   for (const auto& [name, situation, want, withdraws] : cases) {
-    const Role role = Duty().decide(situation, {});
+    const Role role = Duty("resource").decide(situation, {});
     EXPECT_EQ(role.kind, want) << name;
     EXPECT_EQ(role.withdraw_inventory, withdraws) << name;
     EXPECT_EQ(role.reason.empty(), want == Kind::kServing) << name;
@@ -33,11 +33,23 @@ TEST(Duty, ServesOnlyWhenNothingStandsInTheWay) {
 }
 
 TEST(Duty, GivesARivalTimeToRegisterAgain) {
-  Duty duty;
+  Duty duty("resource");
   const Instant seen;
   const Role beside = duty.decide({.rival = "it", .kubelet_listens = true}, seen);
   EXPECT_EQ(duty.decide({.kubelet_listens = true}, seen + kRivalGrace / 2), beside);
   EXPECT_EQ(duty.decide({.kubelet_listens = true}, seen + kRivalGrace).kind, Kind::kServing);
+}
+
+TEST(Duty, GivesUpTheOtherResourcesWhereAnotherPluginHandsOutShares) {
+  const auto follower = [](const Situation& leaders, std::string rival = "") {
+    Situation own = leaders;
+    own.rival = std::move(rival);
+    return Duty("follower").decide(following(Duty("leader").decide(leaders, {}), own), {}).kind;
+  };
+  EXPECT_EQ(follower({.kubelet_listens = true}), Kind::kServing);
+  EXPECT_EQ(follower({.kubelet_listens = true}, "its own"), Kind::kStandingBy);
+  EXPECT_EQ(follower({.rival = "it", .kubelet_listens = true}), Kind::kNoCards);
+  EXPECT_EQ(follower({.wrong_unit = "why", .kubelet_listens = true}), Kind::kNoCards);
 }
 
 }  // namespace

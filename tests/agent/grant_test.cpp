@@ -7,32 +7,76 @@ namespace {
 
 using namespace test;
 
-Grant grant_by(const Delivery& delivery, const NodeBuilder& on = node()) {
-  const Admit admitted{*pod().share(1).sidecar(share_of(2)).build(), cards_of({16, 44})[1]};
-  return make_grant(admitted, 2, 5, *on.build(), delivery);
+using testing::ElementsAre;
+using Variables = std::map<std::string, std::string>;
+
+// For the pod's first GPU container. The device nodes are numbered from 5.
+Grant grant_to(const PodBuilder& pod, const Choice& choice, const Delivery& delivery = {},
+               const NodeBuilder& on = node()) {
+  const Admit admitted = std::get<Admit>(judged(SceneBuilder({16, 44}).listing(pod).build(), choice));
+  return make_grant(admitted, {{.uuid = "GPU-0", .minor = 5}, {.uuid = "GPU-1", .minor = 6}}, *on.build(),
+                    delivery);
 }
 
-TEST(Grant, HasTheCardAndAliyunsVariables) {
-  const Grant grant = grant_by({.device_folder = "/host"});
-  EXPECT_EQ(grant.variables, (std::map<std::string, std::string>{{"NVIDIA_VISIBLE_DEVICES", "GPU-1"},
-                                                                 {"ALIYUN_COM_GPU_MEM_IDX", "1"},
-                                                                 {"ALIYUN_COM_GPU_MEM_DEV", "44"},
-                                                                 {"ALIYUN_COM_GPU_MEM_POD", "3"},
-                                                                 {"ALIYUN_COM_GPU_MEM_CONTAINER", "2"}}));
+Grant both_cards_by(const Delivery& delivery) {
+  return grant_to(placed_on(whole_pod("pod", 2), {0, 1}), whole(2), delivery);
+}
+
+TEST(Grant, OfAShareHasTheCardAliyunsVariablesAndThoseThatRestrainFrameworks) {
+  const PodBuilder two_containers = placed(pod().share(1).sidecar(share_of(2)), 1);
+  EXPECT_EQ(grant_to(two_containers, gib(2)).variables,
+            (Variables{{"NVIDIA_VISIBLE_DEVICES", "GPU-1"},
+                       {"ALIYUN_COM_GPU_MEM_IDX", "1"},
+                       {"ALIYUN_COM_GPU_MEM_DEV", "44"},
+                       {"ALIYUN_COM_GPU_MEM_POD", "3"},
+                       {"ALIYUN_COM_GPU_MEM_CONTAINER", "2"},
+                       {"GPUSHARE_MEMORY_MIB", "2048"},
+                       {"TF_FORCE_GPU_ALLOW_GROWTH", "true"},
+                       {"XLA_PYTHON_CLIENT_PREALLOCATE", "false"}}));
+  EXPECT_EQ(grant_to(two_containers, gib(2), {}, node().label("cgpu.disable.isolation", "true"))
+                .variables.at("CGPU_DISABLE"),
+            "true");
+}
+
+TEST(Grant, OfSeveralCardsTellsTheShareOfEach) {
+  const Variables in_gib =
+      grant_to(placed_on(pod().share(10).label("aliyun.com/gpu-count", "2"), {0, 1}), gib(10)).variables;
+  EXPECT_THAT(in_gib, testing::IsSupersetOf(Variables{{"NVIDIA_VISIBLE_DEVICES", "GPU-0,GPU-1"},
+                                                      {"ALIYUN_COM_GPU_MEM_IDX", "0,1"},
+                                                      {"ALIYUN_COM_GPU_MEM_DEV", "16"},
+                                                      {"GPUSHARE_MEMORY_MIB", "5120"}}));
+
+  const Variables in_mib = grant_to(placed_on(fine_pod("pod", 1500, 2), {0, 1}), slots(2)).variables;
+  EXPECT_EQ(in_mib.at("GPUSHARE_MEMORY_MIB"), "750");
+  EXPECT_FALSE(in_mib.contains("ALIYUN_COM_GPU_MEM_CONTAINER"));
+}
+
+TEST(Grant, OfWholeCardsHasNothingButThem) {
+  const Grant grant = both_cards_by({.device_folder = "/host"});
+  EXPECT_EQ(grant.variables, (Variables{{"NVIDIA_VISIBLE_DEVICES", "GPU-0,GPU-1"}}));
   EXPECT_THAT(grant.device_nodes, testing::IsSupersetOf({PathPair{"/host/nvidia5", "/dev/nvidia5"},
+                                                         PathPair{"/host/nvidia6", "/dev/nvidia6"},
                                                          PathPair{"/host/nvidiactl", "/dev/nvidiactl"}}));
   EXPECT_TRUE(grant.mounts.empty() && grant.cdi_devices.empty());
 }
 
-TEST(Grant, FollowsTheOperatorsChoices) {
-  EXPECT_TRUE(grant_by({.device_folder = ""}).device_nodes.empty());
-  EXPECT_EQ(grant_by({}, node().label("cgpu.disable.isolation", "true")).variables.at("CGPU_DISABLE"),
-            "true");
-  EXPECT_THAT(grant_by({.mode = Delivery::Mode::kVolumeMounts}).mounts,
-              testing::ElementsAre(PathPair{"/dev/null", "/var/run/nvidia-container-devices/GPU-1"}));
+TEST(Grant, OfAHoldHasNoCard) {
+  using enum Delivery::Mode;
+  for (const Delivery::Mode mode : {kEnvironment, kVolumeMounts, kCdi}) {
+    const Grant grant = grant_to(hold_pod(1), whole(1), {.mode = mode});
+    EXPECT_EQ(grant.variables, (Variables{{"NVIDIA_VISIBLE_DEVICES", "void"}}));
+    EXPECT_TRUE(grant.mounts.empty() && grant.device_nodes.empty() && grant.cdi_devices.empty());
+  }
+}
 
-  const Grant cdi = grant_by({.mode = Delivery::Mode::kCdi, .cdi_kind = "example.com/gpu"});
-  EXPECT_THAT(cdi.cdi_devices, testing::ElementsAre("example.com/gpu=GPU-1"));
+TEST(Grant, FollowsTheOperatorsChoices) {
+  EXPECT_TRUE(both_cards_by({.device_folder = ""}).device_nodes.empty());
+  EXPECT_THAT(both_cards_by({.mode = Delivery::Mode::kVolumeMounts}).mounts,
+              ElementsAre(PathPair{"/dev/null", "/var/run/nvidia-container-devices/GPU-0"},
+                          PathPair{"/dev/null", "/var/run/nvidia-container-devices/GPU-1"}));
+
+  const Grant cdi = both_cards_by({.mode = Delivery::Mode::kCdi, .cdi_kind = "example.com/gpu"});
+  EXPECT_THAT(cdi.cdi_devices, ElementsAre("example.com/gpu=GPU-0", "example.com/gpu=GPU-1"));
   EXPECT_EQ(cdi.variables.at("NVIDIA_VISIBLE_DEVICES"), "void");
 }
 

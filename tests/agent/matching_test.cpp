@@ -14,31 +14,37 @@ TEST(Matching, FindsThePodThatTheKubeletAsksFor) {
   const PodBuilder pair = placed(pod("pair").share(4).app(share_of(4)), 0);
   const PodBuilder init_and_app = placed(pod("both").share(2).init(share_of(4)), 0);
   expect_verdicts({
-      {"beside one that is served", asks.running(placed("other", 4, 0)), 4, "asked on GPU-1"},
-      {"beside one served but not yet reported", asks.listing(placed("other", 4, 0), 1), 4, "asked on GPU-1"},
-      {"beside one that the kubelet has not come to", asks.queued(placed("other", 4, 0)), 4,
-       "asked on GPU-1"},
-      {"beside a finished one", asks.listing(placed("other", 4, 0).phase("Succeeded")), 4, "asked on GPU-1"},
-      {"beside its name in another namespace", asks.queued(placed("asked", 4, 0).in("other").uid("2")), 4,
-       "asked on GPU-1"},
-      {"beside a started init container", asks.running(init_only("other", 0)), 4, "asked on GPU-1"},
-      {"beside an init container that a later one shows served", asks.listing(init_and_app, 2), 4,
-       "asked on GPU-1"},
-      {"beside an unreported pod of another size", asks.listing(placed("other", 5, 0)), 4, "asked on GPU-1"},
-      {"for its second container", SceneBuilder().listing(pair, 1), 4, "pair on GPU-0"},
-      {"for its init container", SceneBuilder().listing(init_and_app), 4, "both on GPU-0"},
+      {"beside one that is served", asks.running(placed("other", 4, 0)), gib(4), "asked on [GPU-1]"},
+      {"beside one served but not yet reported", asks.listing(placed("other", 4, 0), 1), gib(4),
+       "asked on [GPU-1]"},
+      {"beside one that the kubelet has not come to", asks.queued(placed("other", 4, 0)), gib(4),
+       "asked on [GPU-1]"},
+      {"beside a finished one", asks.listing(placed("other", 4, 0).phase("Succeeded")), gib(4),
+       "asked on [GPU-1]"},
+      {"beside its name in another namespace", asks.queued(placed("asked", 4, 0).in("other").uid("2")),
+       gib(4), "asked on [GPU-1]"},
+      {"beside a started init container", asks.running(init_only("other", 0)), gib(4), "asked on [GPU-1]"},
+      {"beside an init container that a later one shows served", asks.listing(init_and_app, 2), gib(4),
+       "asked on [GPU-1]"},
+      {"beside an unreported pod of another size", asks.listing(placed("other", 5, 0)), gib(4),
+       "asked on [GPU-1]"},
+      {"for its second container", SceneBuilder().listing(pair, 1), gib(4), "pair on [GPU-0]"},
+      {"for its init container", SceneBuilder().listing(init_and_app), gib(4), "both on [GPU-0]"},
   });
 }
 
 TEST(Matching, NeverGuesses) {
   const SceneBuilder asks = SceneBuilder().listing(placed("asked", 4, 1));
   expect_verdicts({
-      {"an init container that is served but not reported", asks.listing(init_only("other", 0), 2), 4,
+      {"an init container that is served but not reported", asks.listing(init_only("other", 0), 2), gib(4),
        "unsure: cannot tell which of these pods the kubelet means: default/asked, default/other"},
-      {"a rejection that is not reported", asks.listing(placed("other", 4, 0)), 4, "unsure: cannot tell"},
-      {"no pod of that size", asks, 5, "refuse: the API server shows no pod on this node that waits for 5"},
-      {"no pod that is listed", SceneBuilder().queued(placed("other", 4, 0)), 4, "refuse: the API server"},
-      {"nothing asked", asks, 0, "refuse: the kubelet asked for no device"},
+      {"a rejection that is not reported", asks.listing(placed("other", 4, 0)), gib(4),
+       "unsure: cannot tell"},
+      {"no pod of that size", asks, gib(5),
+       "refuse: the API server shows no pod on this node that waits for 5"},
+      {"no pod that is listed", SceneBuilder().queued(placed("other", 4, 0)), gib(4),
+       "refuse: the API server"},
+      {"nothing asked", asks, gib(0), "refuse: the kubelet asked for no device"},
   });
 }
 
@@ -46,15 +52,15 @@ TEST(Matching, KnowsThatAPodWithNoDevicesAsksWhenItsContainerStarts) {
   const PodBuilder late = started(placed("late", 4, 0));
   const SceneBuilder both = SceneBuilder().listing(late).listing(placed("asked", 4, 1));
   expect_verdicts({
-      {"alone", SceneBuilder().listing(late), 4, "late on GPU-0"},
-      {"during an admission", both, 4, "unsure: cannot tell"},
-      {"not when it is being deleted", SceneBuilder().listing(late.terminating()), 4, "refuse"},
+      {"alone", SceneBuilder().listing(late), gib(4), "late on [GPU-0]"},
+      {"during an admission", both, gib(4), "unsure: cannot tell"},
+      {"not when it is being deleted", SceneBuilder().listing(late.terminating()), gib(4), "refuse"},
   });
 
   Scene scene = both.build();
   kube::Pod& running = scene.pods.front();
   running.status.running = {running.spec.containers.front().name};
-  EXPECT_EQ(described(judged(scene, 4)), "asked on GPU-1");
+  EXPECT_EQ(described(judged(scene, gib(4))), "asked on [GPU-1]");
 }
 
 TEST(Matching, TheDecoderTellsWhichContainersRun) {
@@ -81,6 +87,26 @@ TEST(SoleSuspect, IsTheOnePodThatMemoryCannotAccountFor) {
   EXPECT_EQ(suspect(asks, 2), "none") << "nor the one before it";
   EXPECT_EQ(suspect(asks.listing(started(placed("web-0", 4, 0)))), "none") << "a new pod may have its name";
   EXPECT_EQ(suspect(asks.listing(pod("adopted").share(4), 1)), "none") << "its record is on its way";
+}
+
+TEST(Matching, KeepsTheResourcesApart) {
+  const SceneBuilder all = SceneBuilder({16, 16, 16})
+                               .listing(placed("gib", 1, 0))
+                               .listing(placed(fine_pod("fine", 9), 1))
+                               .listing(placed(whole_pod("whole"), 2));
+  expect_verdicts({{"GiB", all, gib(1), "gib on [GPU-0]"},
+                   {"slots", all, slots(1), "fine on [GPU-1]"},
+                   {"cards", all, whole(1, {0, 1, 2}), "whole on [GPU-2]"}});
+}
+
+TEST(Matching, TakesContainersThatAskAlikeInTheirOrder) {
+  const PodBuilder three = pod().init(fine_of(2, 100)).init(fine_of(2, 200)).app(fine_of(2, 301));
+  Scene scene = SceneBuilder().listing(placed_on(three, {0, 1})).build();
+  for (const int share : {50, 100, 151}) {
+    const Admit admitted = std::get<Admit>(judged(scene, slots(2)));
+    EXPECT_EQ(admitted.share, MiB(share));
+    scene.last_served = {admitted.pod.meta.uid, admitted.container.name};
+  }
 }
 
 }  // namespace

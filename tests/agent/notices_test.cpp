@@ -26,6 +26,13 @@ TEST(News, TellsOfEachChangeOnce) {
               testing::ElementsAre(Notice{"CardRecovered", "card GPU-0 is healthy again", false}));
 }
 
+TEST(News, TellsOfAnotherPluginsWholeCards) {
+  const Standing beside{.other_roles = {{"nvidia.com/gpu", {Role::Kind::kStandingBy, "why"}}},
+                        .held_both_ways = {"GPU-0"}};
+  EXPECT_THAT(news({}, beside), testing::ElementsAre(Notice{"StandingBy", "why"},
+                                                     testing::Field(&Notice::reason, "CardHeldBothWays")));
+}
+
 TEST(WhyNoCards, NamesTheCause) {
   EXPECT_EQ(why_no_cards(standing_with({gpu(0)}, "another card is lost")), "");
   EXPECT_EQ(why_no_cards(standing_with({}, "no driver")), "no driver");

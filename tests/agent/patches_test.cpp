@@ -8,14 +8,18 @@ namespace {
 using namespace test;
 
 TEST(Patches, PublishOnlyWhatTheNodeLacks) {
-  const std::vector<Card> cards = cards_of({16, 16});
+  const Offer offer{.cards = cards_of({16, 16}), .memory = kGiB * 32};
   const NodeBuilder published = node()
-                                    .annotation("gpushare.dev/inventory", inventory_annotation(cards))
-                                    .offers("aliyun.com/gpu-count", "2");
-  EXPECT_FALSE(publishing_patch(*published.build(), cards));
-  EXPECT_TRUE(publishing_patch(*published.build(), cards_of({16, 15})));
-  EXPECT_TRUE(publishing_patch(*published.offers("aliyun.com/gpu-count", "0").build(), cards));
-  EXPECT_TRUE(publishing_patch(*published.allocatable("aliyun.com/gpu-count", "1").build(), cards));
+                                    .annotation("gpushare.dev/inventory", inventory_annotation(offer.cards))
+                                    .offers("aliyun.com/gpu-count", "2")
+                                    .offers("gpushare.dev/memory", "32Gi");
+  EXPECT_FALSE(publishing_patch(*published.build(), offer));
+  EXPECT_TRUE(publishing_patch(*published.build(), {cards_of({16, 15}), false, offer.memory}));
+  EXPECT_TRUE(publishing_patch(*published.build(), {offer.cards, true, offer.memory}));
+  for (const char* resource : {"aliyun.com/gpu-count", "gpushare.dev/memory"}) {
+    EXPECT_TRUE(publishing_patch(*published.offers(resource, "0").build(), offer)) << resource;
+    EXPECT_TRUE(publishing_patch(*published.allocatable(resource, "1").build(), offer)) << resource;
+  }
 }
 
 TEST(Patches, ReportOnlyWhatTheNodeDoesNotSay) {

@@ -2,12 +2,15 @@
 
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
 #include "agent/core/gpu.h"
+#include "agent/core/tenants.h"
 #include "agent/core/verdict.h"
 #include "common/overloaded.h"
+#include "common/text.h"
 #include "tests/support/objects.h"
 
 namespace gpushare::test {
@@ -24,12 +27,41 @@ inline agent::Gpu gpu(int index, int gibibytes = 16) {
 
 inline std::string share_of(int units) { return fmt::format(R"({{"aliyun.com/gpu-mem": "{}"}})", units); }
 
-// As our scheduler binds it.
-inline PodBuilder placed(const PodBuilder& pod, int card) {
-  return pod.annotation("gpushare.dev/allocation",
-                        fmt::format(R"({{"version":1,"podUID":"{}","gpus":[{{"index":{},"uuid":"{}"}}]}})",
-                                    pod.build()->meta.uid, card, uuid_of(card)));
+inline std::string whole_of(int cards) { return fmt::format(R"({{"nvidia.com/gpu": "{}"}})", cards); }
+
+inline std::string fine_of(int cards, int mebibytes) {
+  return fmt::format(R"({{"gpushare.dev/shares": "{}", "gpushare.dev/memory": "{}Mi"}})", cards, mebibytes);
 }
+
+inline PodBuilder whole_pod(const std::string& name, int cards = 1) { return pod(name).app(whole_of(cards)); }
+
+inline PodBuilder fine_pod(const std::string& name, int mebibytes, int cards = 1) {
+  return pod(name).app(fine_of(cards, mebibytes));
+}
+
+inline PodBuilder hold_pod(int card) {
+  return whole_pod(fmt::format("hold-{}", card))
+      .label("gpushare.dev/role", "hold")
+      .annotation("gpushare.dev/held-card", uuid_of(card));
+}
+
+inline std::vector<std::string> uuids(const std::vector<int>& cards) {
+  std::vector<std::string> all(cards.size());
+  std::ranges::transform(cards, all.begin(), uuid_of);
+  return all;
+}
+
+// As our scheduler binds it.
+inline PodBuilder placed_on(const PodBuilder& pod, const std::vector<int>& cards) {
+  std::vector<json::Text> gpus;
+  gpus.reserve(cards.size());
+  for (const int card : cards) gpus.push_back(json::object({{"index", card}, {"uuid", uuid_of(card)}}));
+  return pod.annotation(
+      "gpushare.dev/allocation",
+      json::object({{"version", 1}, {"podUID", pod.build()->meta.uid}, {"gpus", json::array(gpus)}}).str());
+}
+
+inline PodBuilder placed(const PodBuilder& pod, int card) { return placed_on(pod, {card}); }
 
 inline PodBuilder placed(const std::string& name, int units, int card) {
   return placed(pod(name).share(units), card);
@@ -48,14 +80,21 @@ inline kube::Pod with_distinct_containers(const PodBuilder& builder) {
   return pod;
 }
 
-// As the kubelet lists a pod of whose containers it has served the first `served`.
-inline agent::ListedPod listed(const kube::Pod& pod, std::size_t served) {
+// As the kubelet lists a pod of whose containers it has served the first `served`. They take their IDs from
+// `ids` in turn.
+inline agent::ListedPod listed(const kube::Pod& pod, std::size_t served,
+                               const std::vector<std::string>& ids = {}) {
   agent::ListedPod entry{.ns = pod.meta.ns, .name = pod.meta.name};
+  auto id = ids.begin();
   for (std::size_t at = 0; at < pod.spec.containers.size(); ++at) {
     const kube::Container& container = pod.spec.containers[at];
     if (container.role == kube::Container::Role::kInit) continue;
-    const std::int64_t units = at < served ? container.requests.get("aliyun.com/gpu-mem") : 0;
-    entry.containers.push_back({container.name, std::vector<std::string>(units, "an-id")});
+    entry.containers.push_back({container.name});
+    for (const std::string_view resource : agent::kDeviceResources) {
+      for (std::int64_t left = at < served ? container.requests.get(resource) : 0; left > 0; --left) {
+        entry.containers.back().devices.push_back({std::string(resource), id == ids.end() ? "an-id" : *id++});
+      }
+    }
   }
   return entry;
 }
@@ -72,13 +111,14 @@ class SceneBuilder {
     copy.scene_.pods.push_back(with_distinct_containers(pod));
     return copy;
   }
-  SceneBuilder listing(const PodBuilder& pod, std::size_t served = 0) const {
+  SceneBuilder listing(const PodBuilder& pod, std::size_t served = 0,
+                       const std::vector<std::string>& ids = {}) const {
     SceneBuilder copy = queued(pod);
-    copy.scene_.roster.push_back(listed(copy.scene_.pods.back(), served));
+    copy.scene_.roster.push_back(listed(copy.scene_.pods.back(), served, ids));
     return copy;
   }
-  SceneBuilder running(const PodBuilder& pod) const {
-    return listing(started(pod).phase("Running"), SIZE_MAX);
+  SceneBuilder running(const PodBuilder& pod, const std::vector<std::string>& ids = {}) const {
+    return listing(started(pod).phase("Running"), SIZE_MAX, ids);
   }
   SceneBuilder unhealthy(int card) const {
     SceneBuilder copy = *this;
@@ -91,38 +131,64 @@ class SceneBuilder {
     return copy;
   }
 
+  // NVLink joins the cards of each island.
+  SceneBuilder islands(const std::vector<std::vector<int>>& islands) const {
+    SceneBuilder copy = *this;
+    for (const std::vector<int>& island : islands) {
+      for (const int card : island) {
+        for (const int peer : island) {
+          if (peer != card) copy.scene_.cards.at(card).links.push_back({.peer = peer, .nvlinks = 2});
+        }
+      }
+    }
+    return copy;
+  }
+  SceneBuilder model(int card, std::string name) const {
+    SceneBuilder copy = *this;
+    copy.scene_.cards.at(card).model = std::move(name);
+    return copy;
+  }
+
   const agent::Scene& build() const { return scene_; }
 
  private:
   agent::Scene scene_;
 };
 
-inline agent::Verdict judged(const agent::Scene& scene, std::int64_t units) {
-  return agent::judge(scene, units, **make_policy("binpack"), {});
+inline agent::Choice gib(int units) { return {"aliyun.com/gpu-mem", units}; }
+inline agent::Choice slots(int cards) { return {"gpushare.dev/shares", cards}; }
+inline agent::Choice whole(int cards, const std::vector<int>& available = {0, 1}) {
+  return {"nvidia.com/gpu", cards, uuids(available)};
+}
+
+inline agent::Verdict judged(const agent::Scene& scene, const agent::Choice& choice) {
+  return agent::judge(scene, choice, **make_policy("binpack"), {});
+}
+
+inline std::string described(const agent::Admit& admit, std::string_view verb) {
+  return fmt::format("{} {} [{}]", admit.pod.meta.name, verb, join(agent::uuids_of(admit.cards), " "));
 }
 
 inline std::string described(const agent::Verdict& verdict) {
   using namespace agent;
-  return std::visit(
-      Overloaded{
-          [](const Admit& admit) { return admit.pod.meta.name + " on " + admit.card.uuid; },
-          [](const Adopt& adopt) { return adopt.pod.meta.name + " adopted by " + adopt.adoption.card.uuid; },
-          [](const Refuse& refuse) { return "refuse: " + refuse.why; },
-          [](const Unsure& unsure) { return "unsure: " + unsure.why; }},
-      verdict);
+  return std::visit(Overloaded{[](const Admit& admit) { return described(admit, "on"); },
+                               [](const Adopt& adopt) { return described(adopt.admit, "adopted by"); },
+                               [](const Refuse& refuse) { return "refuse: " + refuse.why; },
+                               [](const Unsure& unsure) { return "unsure: " + unsure.why; }},
+                    verdict);
 }
 
-// A row of a table: the kubelet asks for `units`, and the verdict's description starts with `want`.
+// A row of a table: the kubelet asks, and the verdict's description starts with `want`.
 struct VerdictCase {
   std::string_view name;
   SceneBuilder scene;
-  int units;
+  agent::Choice choice;
   std::string_view want;
 };
 
 inline void expect_verdicts(const std::vector<VerdictCase>& cases) {
-  for (const auto& [name, scene, units, want] : cases) {
-    EXPECT_THAT(described(judged(scene.build(), units)), testing::StartsWith(std::string(want))) << name;
+  for (const auto& [name, scene, choice, want] : cases) {
+    EXPECT_THAT(described(judged(scene.build(), choice)), testing::StartsWith(std::string(want))) << name;
   }
 }
 

@@ -61,6 +61,37 @@ TEST(Stock, TrustsOnlyAnInventoryForWhatWasPublished) {
   EXPECT_TRUE(published_cards(*node().annotation("gpushare.dev/inventory", "{").build()).empty());
 }
 
+TEST(Stock, LinksTheCardsUnderTheirPublishedIndexes) {
+  const std::vector<Gpu> renumbered = {{.index = 0,
+                                        .uuid = "GPU-1",
+                                        .numa_node = 1,
+                                        .links = {{.peer = 1, .nvlinks = 4}, {.peer = 2}, {.peer = 3}}},
+                                       {.index = 1, .uuid = "new", .links = {{.peer = 0, .nvlinks = 4}}},
+                                       {.index = 2, .uuid = "MIG", .mig = true},
+                                       {.index = 3, .uuid = "lost", .links = {{.peer = 1}}, .fault = "lost"}};
+  const PodBuilder old = pod("old").share(1).on("node").annotation("ALIYUN_COM_GPU_MEM_IDX", "1");
+  const std::vector<Card> cards = take_stock(renumbered, {}, cards_of({8, 8}), {*old.build()});
+  EXPECT_EQ(cards.at(0).numa_node, 1);
+  EXPECT_THAT(cards.at(0).links, testing::ElementsAre(Link{.peer = 2, .nvlinks = 4}));
+  EXPECT_THAT(cards.at(1).links, testing::ElementsAre(Link{.peer = 1, .nvlinks = 4}));
+  EXPECT_TRUE(cards.at(2).links.empty());
+}
+
+TEST(OfferedMemory, FallsNeitherForHealthNorBelowWhatPodsHold) {
+  std::vector<Card> cards = cards_of({8, 8});
+  cards[0].healthy = false;
+  const auto offered = [&](std::string_view published, int held, bool out_of_sight = false) {
+    return offered_memory(*node().offers("gpushare.dev/memory", published).build(), cards,
+                          {*fine_pod("pod", held).build()}, out_of_sight)
+        .count();
+  };
+  EXPECT_EQ(offered("0", 1), 16384);
+  EXPECT_EQ(offered("24Gi", 1), 16384);
+  EXPECT_EQ(offered("24Gi", 17000), 17000);
+  EXPECT_EQ(offered("24Gi", 1, true), 24576);
+  EXPECT_EQ(offered("16Gi", 99999), 16384) << "a pod that asks for too much does not raise it";
+}
+
 TEST(Reserve, IsNeverNegativeOrMisread) {
   EXPECT_EQ(parse_reserve("1Gi").error().message, R"(write a whole number of MiB or "driver", not "1Gi")");
   Dice dice(1);

@@ -2,6 +2,7 @@
 
 import pytest
 
+from devcluster.components import start_kube_scheduler
 from devcluster.gpu_node import start_gpu_node
 
 pytest.register_assert_rewrite("rig")
@@ -11,6 +12,12 @@ from rig import Rig  # noqa: E402
 @pytest.fixture(scope="session")
 def gpu_node():
     with start_gpu_node() as started:
+        yield started
+
+
+@pytest.fixture(scope="module")
+def default_scheduler(gpu_node):
+    with start_kube_scheduler(gpu_node.plane) as started:
         yield started
 
 

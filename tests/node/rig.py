@@ -5,8 +5,8 @@ import signal
 from contextlib import contextmanager
 
 from devcluster.api import EVENTS
-from devcluster.gpu_node import reporting_pod
-from devcluster.objects import ALLOCATION, INVENTORY, resource
+from devcluster.gpu_node import MEMORY, SHARES, WHOLE, reporting_pod
+from devcluster.objects import ALLOCATION, GPU_MEM, INVENTORY, resource
 from devcluster.pods import node_of, scheduled_condition
 from devcluster.real_node import NODE
 from devcluster.recount import recount
@@ -14,6 +14,14 @@ from devcluster.waiting import wait_for
 
 CORDONS = "gpushare.dev/cordoned-cards"
 NODE_EVENTS = "/apis/events.k8s.io/v1/namespaces/default/events"
+
+
+def fine(memory, cards=1):
+    return {SHARES: cards, MEMORY: memory}
+
+
+def whole_pod(name, cards=1, **fields):
+    return reporting_pod(name, limits={WHOLE: cards}, **fields)
 
 
 class Rig:
@@ -25,7 +33,7 @@ class Rig:
     def __getattr__(self, name):
         return getattr(self._gpu_node, name)
 
-    def run(self, name, share, **fields):
+    def run(self, name, share=0, **fields):
         """Creates a pod, and returns it once it runs on its recorded card."""
         created = self.api.create(reporting_pod(name, share, **fields))
         self.cards_in_use([created])
@@ -60,13 +68,13 @@ class Rig:
 
     def restart_kubelet(self):
         """Returns when the agent has registered again."""
-        def registrations():
-            return self.agents[-1].metrics().total("gpushare_agent_registrations_total")
+        def count(metric):
+            return self.agents[-1].metrics().total(f"gpushare_agent_{metric}")
 
-        before = registrations()
+        due = count("registrations_total") + count("resource_served")
         self.node.kubelet.kill()
         self.node.start_kubelet()
-        wait_for(lambda: registrations() > before, "the agent to register again")
+        wait_for(lambda: count("registrations_total") >= due, "the agent to register again")
 
     def status_in(self, pod, phase):
         def reached():
@@ -105,6 +113,10 @@ class Rig:
     def node_note(self, reason):
         return self.note(self.node.read(), reason)
 
+    def memory_offered(self):
+        status = self.node.read()["status"]
+        return [status[kind].get(MEMORY) for kind in ("capacity", "allocatable")]
+
     def annotate_node(self, annotations):
         self.api.patch(self.node.read(), {"metadata": {"annotations": annotations}})
 
@@ -120,7 +132,8 @@ class Rig:
         agents = list(self.agents)
         statuses = self.stop_agents()
         self.remove_pods()
-        self.wait_for_allocatable(lambda units: units == 0)
+        for name in (GPU_MEM, SHARES, WHOLE):
+            self.wait_for_allocatable(lambda devices: devices == 0, name)
         self.annotate_node({INVENTORY: None, CORDONS: None})
         self.api.delete_all(NODE_EVENTS)
         for agent in agents:

@@ -45,7 +45,7 @@ def test_without_the_api_server_it_refuses_at_its_deadline(rig):
     finally:
         agent.send_signal(signal.SIGCONT)
     try:
-        agent.wait_until(lambda: "refused 2 GiB" in agent.log(), "a refusal")
+        agent.wait_until(lambda: "refused 2 of aliyun.com/gpu-mem" in agent.log(), "a refusal")
     finally:
         rig.plane.api_server.send_signal(signal.SIGCONT)
     assert "the API server has not answered" in rig.refusal(pod)

@@ -8,9 +8,10 @@ import tempfile
 from pathlib import Path
 
 from devcluster.agent import FakeCards
+from devcluster.gpu_node import MEMORY, SHARES, WHOLE
 from devcluster.objects import GPU_COUNT, GPU_MEM, INVENTORY
 from devcluster.waiting import wait_for
-from rig import wait_not_ready
+from rig import fine, wait_not_ready
 
 
 def test_each_card_is_offered_at_its_own_size_and_restored_when_wiped(rig):
@@ -22,20 +23,34 @@ def test_each_card_is_offered_at_its_own_size_and_restored_when_wiped(rig):
         {"index": 2, "uuid": cards.uuids[2], "model": "Stand-in 44 GiB", "memoryMiB": 46068, "healthy": True}]
 
     def published():
-        return (rig.inventory(), rig.offered(GPU_MEM, "capacity"),
-                rig.offered(GPU_COUNT, "capacity"), rig.offered(GPU_COUNT)) == (inventory, 15 + 44, 2, 2)
+        listed = [{key: gpu[key] for key in inventory[0]} for gpu in rig.inventory()]
+        return (listed, rig.offered(GPU_MEM, "capacity"), rig.offered(GPU_COUNT, "capacity"),
+                rig.offered(GPU_COUNT), rig.memory_offered()) == (inventory, 15 + 44, 2, 2, ["61428Mi"] * 2)
 
     wait_for(published, "the cards to be published")
     assert rig.node_note("CardLeftOut") == f"card {cards.uuids[1]} is in MIG mode, and is not shared"
     for wipe in ({"metadata": {"annotations": {INVENTORY: None}}},
                  {"metadata": {"annotations": {INVENTORY: '{"version": 9, "gpus": []}'}}},
-                 {"status": {"capacity": {GPU_COUNT: "0"}, "allocatable": {GPU_COUNT: None}}}):
+                 {"status": {"capacity": {GPU_COUNT: "0"}, "allocatable": {GPU_COUNT: None}}},
+                 {"status": {"capacity": {MEMORY: "0"}, "allocatable": {MEMORY: "0"}}}):
         rig.api.patch(rig.node.read(), wipe, "status")
         wait_for(published, f"the agent to undo {wipe}")
 
     pod = rig.run("large", 44)
     assert rig.node.held_ids(pod) == {f"{cards.uuids[2]}-_-{unit}" for unit in range(44)}
     assert rig.variables(pod)["ALIYUN_COM_GPU_MEM_IDX"] == "2"
+
+
+def test_the_largest_node_is_offered_in_full_and_only_devices_go_with_a_broken_card(rig):
+    cards = rig.cards(*[80] * 8)
+    rig.start_agent(cards, "--whole-cards")
+    assert [rig.offered(name) for name in (GPU_MEM, SHARES, WHOLE)] == [640, 512, 8]
+    rig.run("all-of-it", limits=fine("640Gi", cards=8))
+
+    cards.raise_xid(0, 79)
+    rig.wait_for_health(False, *[True] * 7)
+    wait_for(lambda: [rig.offered(name) for name in (GPU_MEM, SHARES, WHOLE)] == [560, 448, 7], "one card less")
+    assert rig.memory_offered() == ["640Gi"] * 2
 
 
 def test_it_waits_for_a_driver_that_works_and_a_card_to_share(rig):

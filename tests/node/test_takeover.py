@@ -3,22 +3,39 @@
 import sys
 from pathlib import Path
 
-from devcluster.gpu_node import reporting_pod
-from devcluster.objects import GPU_COUNT
+from devcluster.gpu_node import SHARES, WHOLE, recorded_uuids, reporting_pod
+from devcluster.objects import ALLOCATION, GPU_COUNT, GPU_MEM
 from devcluster.process import Process
 from devcluster.real_node import NODE
 from devcluster.waiting import wait_for
-from rig import wait_not_ready
+from rig import wait_not_ready, whole_pod
 
 REGISTRATIONS = "gpushare_agent_registrations_total"
 
 
-def other_plugin(rig, cards, units, socket="aliyungpushare.sock"):
-    command = [sys.executable, Path(__file__).with_name("aliyun_plugin.py"), socket, str(units), *cards.uuids]
+def start_plugin(rig, socket, resource, ids):
+    command = [sys.executable, Path(__file__).with_name("other_plugin.py"), socket, resource, *ids]
     plugin = Process("other-plugin", command, rig.plane.folder)
     plugin.wait_until(lambda: "registered" in plugin.log(), "its registration")
-    rig.wait_for_allocatable(lambda offered: offered == units * len(cards.uuids))
+    rig.wait_for_allocatable(lambda offered: offered == len(ids), resource)
     return plugin
+
+
+def other_plugin(rig, cards, units, socket="aliyungpushare.sock"):
+    ids = [f"{uuid}-_-{unit}" for uuid in cards.uuids for unit in range(units)]
+    return start_plugin(rig, socket, GPU_MEM, ids)
+
+
+def nvidias_plugin(rig, cards):
+    return start_plugin(rig, "nvidia-gpu.sock", WHOLE, cards.uuids)
+
+
+def run_under_nvidia(rig, name):
+    """Returns the pod, and the card that the kubelet picked for it."""
+    pod = rig.api.create(whole_pod(name, scheduler="default-scheduler", nodeName=NODE))
+    assert rig.variables(pod)["SERVED_BY"] == "nvidia-gpu.sock"
+    [card] = rig.node.held_ids(pod)
+    return pod, card
 
 
 def run_under_aliyun(rig, name, share, card):
@@ -26,7 +43,7 @@ def run_under_aliyun(rig, name, share, card):
     record = {"ALIYUN_COM_GPU_MEM_IDX": str(card), "ALIYUN_COM_GPU_MEM_ASSIGNED": "true"}
     pod = rig.api.create(
         reporting_pod(name, share, scheduler="default-scheduler", nodeName=NODE, annotations=record))
-    assert rig.variables(pod)["SERVED_BY"] == "aliyun"
+    assert rig.variables(pod)["SERVED_BY"] == "aliyungpushare.sock"
     return pod
 
 
@@ -56,6 +73,7 @@ def test_it_gives_way_to_a_plugin_that_comes_later_and_returns_when_that_goes(ri
     with other_plugin(rig, cards, 15):
         wait_not_ready(agent, "Aliyun's device plugin")
         wait_for(lambda: not rig.inventory(), "the inventory to be withdrawn")
+        rig.wait_for_allocatable(lambda slots: slots == 0, SHARES)
         run_under_aliyun(rig, "theirs", 2, card=0)
     agent.wait_ready()
     rig.run("ours", 14)
@@ -101,3 +119,33 @@ def test_it_leaves_a_node_that_counts_in_mib_alone(rig):
 
     rig.api.delete(in_mib)
     agent.wait_ready()
+
+
+def test_it_takes_whole_cards_over_from_nvidia_and_gives_them_back(rig):
+    cards = rig.cards(16, 16)
+    with nvidias_plugin(rig, cards):
+        agent = rig.start_agent(cards, "--whole-cards")
+        assert "NVIDIA's device plugin serves nvidia.com/gpu" in rig.node_note("StandingBy")
+        old, taken = run_under_nvidia(rig, "old")
+        [free] = set(cards.uuids) - {taken}
+        assert f"its card {taken} is held whole by pod default/old" in rig.refusal(rig.place("late", 1, taken))
+        assert not rig.serves_whole_cards()
+        assert agent.metrics().total("gpushare_agent_resource_served", resource=WHOLE) == 0
+        waiting = rig.api.create(reporting_pod("share", 4))
+        rig.assert_waits(waiting)
+
+    wait_for(lambda: ALLOCATION in rig.api.read(old)["metadata"].get("annotations", {}), "its card's record")
+    assert recorded_uuids(rig.api.read(old)) == [taken]
+    assert rig.cards_in_use([waiting]) == [free]
+    containers = rig.container_ids([old, waiting])
+    rig.restart_kubelet()
+    rig.wait_for_admissions()
+
+    rig.stop_agents()
+    rig.start_agent(cards)
+    assert not rig.serves_whole_cards()
+    with nvidias_plugin(rig, cards):
+        # That plugin knows nothing of shares.
+        assert run_under_nvidia(rig, "new")[1] == free
+        assert free in rig.node_note("CardHeldBothWays")
+        rig.assert_still_running([old, waiting], containers)

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from devcluster import manifests, objects
@@ -10,12 +11,15 @@ from devcluster.agent import PROGRAM, Agent, FakeCards, agent_token
 from devcluster.api import Json
 from devcluster.control_plane import start_control_plane
 from devcluster.errors import ClusterError
-from devcluster.objects import ALLOCATION, GPU_MEM, INVENTORY
+from devcluster.objects import ALLOCATION, GPU_MEM, INVENTORY, Amounts
 from devcluster.real_node import NODE, RealNode, start_real_node
 from devcluster.scheduler import Scheduler
 from devcluster.waiting import wait_for
 
 WORKLOADS = "/api/v1/namespaces/default/pods"
+SHARES = "gpushare.dev/shares"
+MEMORY = "gpushare.dev/memory"
+WHOLE = "nvidia.com/gpu"
 
 _REPORT = "env; find /dev /var/run -name 'nvidia*' -o -name 'GPU-*' 2>/dev/null; echo reported"
 _PATIENCE = 180
@@ -27,32 +31,42 @@ def reporter(name: str = "main", share: int = 0, *, stays: bool = True, **fields
     return objects.container(name, share, command=["sh", "-c", script], **fields)
 
 
-def reporting_pod(name: str, share: int = 0, **fields: Any) -> Json:
-    spec: Json = {"containers": [reporter(share=share)], "hostNetwork": True, "enableServiceLinks": False}
+def reporting_pod(name: str, share: int = 0, *, limits: Amounts | None = None, **fields: Any) -> Json:
+    spec: Json = {"containers": [reporter(share=share, limits=limits)], "hostNetwork": True,
+                  "enableServiceLinks": False}
     return objects.pod(name, **spec | fields)
 
 
-def recorded_uuid(pod: Json) -> str:
+def recorded_uuids(pod: Json) -> list[str]:
     record = json.loads(pod["metadata"]["annotations"][ALLOCATION])
     if record["podUID"] != pod["metadata"]["uid"]:
         raise ClusterError(f"the record on pod {pod['metadata']['name']} is another pod's")
-    [gpu] = record["gpus"]
-    return str(gpu["uuid"])
+    return [gpu["uuid"] for gpu in record["gpus"]]
 
 
 class GpuNode:
     """Made by `start_gpu_node`, with no agent yet."""
 
-    def __init__(self, node: RealNode) -> None:
+    def __init__(self, node: RealNode, scheduler_kubeconfig: Path) -> None:
         self.node = node
         self.plane = node.plane
         self.api = node.plane.api
         self.agents: list[Agent] = []
         self.token = agent_token(self.plane, NODE)
         self._kubeconfig = self.plane.write_kubeconfig(PROGRAM, {"token": self.token})
+        self._scheduler_kubeconfig = scheduler_kubeconfig
+        self.scheduler = self._launch_scheduler()
 
-    def cards(self, *gib: int, seed: int = 0) -> FakeCards:
-        return FakeCards(self.plane.folder, [size * 1024 for size in gib], seed)
+    def _launch_scheduler(self, *arguments: str) -> Scheduler:
+        return Scheduler(self.plane.folder, "--kubeconfig", self._scheduler_kubeconfig, *arguments)
+
+    def restart_scheduler(self, *arguments: str) -> None:
+        self.scheduler.terminate()
+        self.scheduler = self._launch_scheduler(*arguments)
+        self.scheduler.wait_ready()
+
+    def cards(self, *gib: int, seed: int = 0, islands: Sequence[int] = ()) -> FakeCards:
+        return FakeCards(self.plane.folder, [size * 1024 for size in gib], seed, islands)
 
     def launch_agent(self, cards: FakeCards, *arguments: str) -> Agent:
         self.agents.append(Agent(self.plane.folder, self._kubeconfig, NODE, cards, *arguments))
@@ -61,8 +75,10 @@ class GpuNode:
     def start_agent(self, cards: FakeCards, *arguments: str) -> Agent:
         """Returns when the node shows all that the agent offers."""
         agent = self.launch_agent(cards, *arguments).wait_ready()
-        healthy: int = sum(gpu["memoryMiB"] // 1024 for gpu in self.inventory() if gpu["healthy"])
-        self.wait_for_allocatable(lambda units: units >= healthy)
+        healthy = [gpu["memoryMiB"] // 1024 for gpu in self.inventory() if gpu["healthy"]]
+        self.wait_for_allocatable(lambda units: units >= sum(healthy))
+        for name in [SHARES, WHOLE] if self.serves_whole_cards() else [SHARES]:
+            self.wait_for_allocatable(lambda devices: devices >= len(healthy), name)
         return agent
 
     def stop_agents(self) -> list[int]:
@@ -77,14 +93,19 @@ class GpuNode:
         wait_for(lambda: len(self.node.runtime.containers()) <= 2, "the containers to end", _PATIENCE)
 
     def inventory(self) -> list[Json]:
-        annotation = self.node.read()["metadata"]["annotations"].get(INVENTORY)
-        return list(json.loads(annotation)["gpus"]) if annotation else []
+        return list(self._published().get("gpus", []))
+
+    def serves_whole_cards(self) -> bool:
+        return bool(self._published().get("wholeCards"))
+
+    def _published(self) -> Json:
+        return dict(json.loads(self.node.read()["metadata"]["annotations"].get(INVENTORY, "{}")))
 
     def offered(self, name: str = GPU_MEM, kind: str = "allocatable") -> int:
         return int(self.node.read()["status"][kind].get(name, "0").replace("k", "000"))
 
-    def wait_for_allocatable(self, holds: Callable[[int], bool]) -> None:
-        wait_for(lambda: holds(self.offered()), f"the node's allocatable {GPU_MEM} to change")
+    def wait_for_allocatable(self, holds: Callable[[int], bool], name: str = GPU_MEM) -> None:
+        wait_for(lambda: holds(self.offered(name)), f"the node's allocatable {name} to change")
 
     def report(self, pod: Json, container: str = "main", runs: int = 1) -> list[str]:
         """Waits until the container has reported `runs` times, and returns all its lines."""
@@ -104,27 +125,36 @@ class GpuNode:
         return {name: value for name, equals, value in pairs if equals}
 
     def cards_in_use(self, pods: Sequence[Json]) -> list[str]:
-        """Waits for the pods to run. Fails unless every GPU container has its own pod's recorded card."""
-        return [self._card_in_use(pod) for pod in pods]
+        """Waits for the pods to run, and returns each one's UUIDs, with commas between them.
 
-    def _card_in_use(self, pod: Json) -> str:
-        containers = [*pod["spec"].get("initContainers", []), *pod["spec"]["containers"]]
-        seen = {self.variables(pod, each["name"])["NVIDIA_VISIBLE_DEVICES"]
-                for each in containers if GPU_MEM in each["resources"].get("limits", {})}
-        recorded = recorded_uuid(self.api.read(pod))
-        if seen != {recorded}:
+        Fails unless the containers see exactly their pod's recorded cards: each all of them if they are
+        shared, and as many as it asked for if they are whole.
+        """
+        return [self._cards_in_use(pod) for pod in pods]
+
+    def _cards_in_use(self, pod: Json) -> str:
+        seen, whole_cards = [], []
+        for each in [*pod["spec"].get("initContainers", []), *pod["spec"]["containers"]]:
+            limits = each["resources"].get("limits", {})
+            if limits.keys() & {GPU_MEM, SHARES, WHOLE}:
+                seen.append(set(self.variables(pod, each["name"])["NVIDIA_VISIBLE_DEVICES"].split(",")))
+                whole_cards.append(int(limits.get(WHOLE, 0)))
+        recorded = recorded_uuids(self.api.read(pod))
+        due = [count or len(recorded) for count in whole_cards]
+        if set().union(*seen) != set(recorded) or list(map(len, seen)) != due:
             raise ClusterError(f"pod {pod['metadata']['name']} was given {seen}, not {recorded}")
-        return recorded
+        return ",".join(recorded)
 
 
 @contextmanager
 def start_gpu_node() -> Iterator[GpuNode]:
     with start_control_plane() as plane:
         kubeconfig = manifests.install(plane)
-        with start_real_node(plane) as node, Scheduler(plane.folder, "--kubeconfig", kubeconfig) as scheduler:
-            scheduler.wait_ready()
-            gpu_node = GpuNode(node)
+        with start_real_node(plane) as node:
+            gpu_node = GpuNode(node, kubeconfig)
             try:
+                gpu_node.scheduler.wait_ready()
                 yield gpu_node
             finally:
                 gpu_node.stop_agents()
+                gpu_node.scheduler.terminate()

@@ -1,6 +1,6 @@
-"""A device plugin that looks to the kubelet like Aliyun's: its socket, its resource and its IDs.
+"""A device plugin that looks to the kubelet like Aliyun's or NVIDIA's: its socket, its resource and its IDs.
 
-Usage: aliyun_plugin.py SOCKET UNITS_PER_CARD UUID...
+Usage: other_plugin.py SOCKET RESOURCE ID...
 """
 
 import sys
@@ -18,14 +18,13 @@ def field(number, content):
     return bytes([number << 3 | 2, len(content)]) + content
 
 
-def main(socket, units, *uuids):
+def main(socket, resource, *ids):
     def list_and_watch(request, context):
-        yield b"".join(field(1, field(1, f"{uuid}-_-{unit}") + field(2, "Healthy"))
-                       for uuid in uuids for unit in range(int(units)))
+        yield b"".join(field(1, field(1, device) + field(2, "Healthy")) for device in ids)
         threading.Event().wait()
 
     def allocate(request, context):
-        return field(1, field(1, field(1, "SERVED_BY") + field(2, "aliyun")))
+        return field(1, field(1, field(1, "SERVED_BY") + field(2, socket)))
 
     service = grpc.method_handlers_generic_handler("v1beta1.DevicePlugin", {
         "GetDevicePluginOptions": grpc.unary_unary_rpc_method_handler(lambda request, context: b""),
@@ -36,7 +35,7 @@ def main(socket, units, *uuids):
     server.start()
     kubelet = grpc.insecure_channel(f"unix:{FOLDER}/kubelet.sock", [("grpc.enable_http_proxy", 0)])
     kubelet.unary_unary("/v1beta1.Registration/Register")(
-        field(1, "v1beta1") + field(2, socket) + field(3, "aliyun.com/gpu-mem"))
+        field(1, "v1beta1") + field(2, socket) + field(3, resource))
     print("registered", flush=True)
     server.wait_for_termination()
 
