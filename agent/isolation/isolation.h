@@ -9,7 +9,7 @@ namespace gpushare::agent {
 
 struct Isolation {
   std::string host_folder;  // Empty: no container is isolated.
-  std::string library = "/usr/local/lib/gpushare/libgpushare-limit.so";
+  std::string library = "/usr/local/lib/libgpushare-limit.so";
 };
 
 // Installs the limiter, so that a wrong setting stops the agent and not the first pod.

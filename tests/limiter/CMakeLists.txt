@@ -1,4 +1,6 @@
-# The Python tests preload the limiter into these, which a sanitizer's runtime does not allow.
+gpushare_program(nvml-reading SOURCES nvml_reading.cpp LIBRARIES agent_nvml)
+
+# The Python tests preload the limiter into the rest, which a sanitizer's runtime does not allow.
 add_compile_options(-fno-sanitize=all)
 add_link_options(-fno-sanitize=all)
 include_directories(${PROJECT_SOURCE_DIR})

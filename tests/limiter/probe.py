@@ -39,7 +39,8 @@ class Container:
         limits = [f"{card_uuid(index)}={size * 1024}Mi" for index, size in enumerate(gib)]
         self.environment = {
             "LD_PRELOAD": str(limiter()), "LD_LIBRARY_PATH": str(built_library("stand-ins")),
-            "FAKE_NVML_GPUS": "16384,16384,16384", "GPUSHARE_LIMITS": ",".join([f"container={name}", *limits])}
+            "FAKE_NVML_GPUS": "16384,16384,16384",
+            "GPUSHARE_LIMITS": ",".join([f"container={name}", *limits])}
         self._probes = []
 
     def launch(self, way="dlsym", **variables):

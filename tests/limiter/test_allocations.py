@@ -52,9 +52,9 @@ def test_cuda_and_nvml_show_the_share_as_the_card(container, way):
     watcher = container.launch(way)
     watcher.do("nvmlInit_v2")
     card, unlimited = (watcher.do("nvmlDeviceGetHandleByIndex_v2", index, [0]) for index in (0, 1))
-    version = 0x02000028
+    second_form = [0x02000028, 0, 0, 0, 0]
     assert watcher.call("nvmlDeviceGetMemoryInfo", card, [0] * 3) == [0, 3 * GIB, free, used]
-    assert watcher.call("nvmlDeviceGetMemoryInfo_v2", card, [version, 0, 0, 0, 0])[2:] == [3 * GIB, 0, free, used]
+    assert watcher.call("nvmlDeviceGetMemoryInfo_v2", card, second_form)[2:] == [3 * GIB, 0, free, used]
     assert watcher.do("nvmlDeviceGetMemoryInfo", unlimited, [0] * 3) == 16 * GIB
 
 

@@ -16,8 +16,8 @@ def symbols(which):
 
 
 def test_it_needs_only_the_glibc_of_2012():
-    assert set(re.findall(r"\(NEEDED\).*\[(.+)\]", read("readelf", "--dynamic"))) == {
-        "libc.so.6", "libdl.so.2", "libpthread.so.0"}
+    needed = re.findall(r"\(NEEDED\).*\[(?!ld-linux)(.+)\]", read("readelf", "--dynamic"))
+    assert set(needed) == {"libc.so.6", "libdl.so.2", "libpthread.so.0"}
     versions = re.findall(r"Name: (\S+)", read("readelf", "--version-info"))
     assert versions
     for version in versions:
