@@ -35,8 +35,9 @@ if(GPUSHARE_SERVERS)
   add_subdirectory(agent)
   # Demos use it too, so it does not wait for GPUSHARE_TESTS.
   add_subdirectory(tests/agent/fake_nvml)
-  # The cluster tests run it from beside the programs.
+  # The cluster tests run these from beside the programs.
   add_subdirectory(tests/differential)
+  add_subdirectory(tests/limiter)
 
   if(GPUSHARE_TESTS)
     enable_testing()

@@ -9,6 +9,8 @@ gpushare_library(agent_nvml
   PUBLIC agent_core agent_usage
   PRIVATE ${CMAKE_DL_LIBS})
 
+add_subdirectory(isolation)
+add_subdirectory(limiter)
 add_subdirectory(usage)
 
 if(GPUSHARE_AGENT)
