@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import subprocess
 
 import pytest
@@ -101,8 +102,8 @@ def test_it_refuses_just_what_the_scheduler_would(cluster):
 def workload(kind, template):
     version = {"ReplicationController": "v1", "Job": "batch/v1", "CronJob": "batch/v1"}.get(kind, "apps/v1")
     labels = {"app": "model", **template["metadata"].get("labels", {})}
-    restart = "Never" if version == "batch/v1" else "Always"
-    spec = {"template": {"metadata": {"labels": labels}, "spec": template["spec"] | {"restartPolicy": restart}}}
+    restart = {"restartPolicy": "Never" if version == "batch/v1" else "Always"}
+    spec = {"template": {"metadata": {"labels": labels}, "spec": template["spec"] | restart}}
     if version == "apps/v1":
         spec["selector"] = {"matchLabels": {"app": "model"}}
     if kind == "CronJob":
@@ -121,7 +122,8 @@ def test_a_template_is_judged_as_its_pods_would_be(plane, kind):
 def test_an_update_cannot_bring_a_mistake_in(cluster):
     sound = cluster.create(workload("Deployment", pod("", 4)))
     for mistaken in (pod("", "4Gi"), pod("", 4, labels={GPU_COUNT: "3"})):
-        assert "write" in refusal(cluster.api.patch, sound, {"spec": workload("Deployment", mistaken)["spec"]})
+        changes = {"spec": workload("Deployment", mistaken)["spec"]}
+        assert "write" in refusal(cluster.api.patch, sound, changes)
 
 
 def test_what_exists_already_can_be_changed_and_deleted(cluster):
@@ -140,7 +142,8 @@ def test_what_exists_already_can_be_changed_and_deleted(cluster):
 def test_a_share_for_another_scheduler_gets_a_warning(cluster):
     sound = [pod("ours", 4), pod("alias", 4, scheduler="aliyun"),
              pod("whole", limits={WHOLE: 1}, scheduler="default-scheduler")]
-    astray = [pod("units", 4, scheduler="default-scheduler"), pod("fine", containers=[fine()], scheduler="ours"),
+    astray = [pod("units", 4, scheduler="default-scheduler"),
+              pod("fine", containers=[fine()], scheduler="gpushare"),
               workload("CronJob", pod("", 4, scheduler="default-scheduler"))]
 
     def warnings(objects):
@@ -165,7 +168,8 @@ def test_a_bound_pod_keeps_its_cards(cluster, subresource):
 
     for field, key, values in [
             ("annotations", ALLOCATION, ["{}", None]), ("annotations", "ALIYUN_COM_GPU_MEM_IDX", ["1", None]),
-            ("annotations", "scheduler.framework.gpushare.allocation", ["{}"]), ("labels", GPU_COUNT, ["2", None])]:
+            ("annotations", "scheduler.framework.gpushare.allocation", ["{}"]),
+            ("labels", GPU_COUNT, ["2", None])]:
         for value in values:
             assert change(field, key, value).startswith(f"{key} says which cards a bound pod holds")
     assert refusal(cluster.api.patch, bound, {"metadata": {"annotations": None}}, subresource)
@@ -194,4 +198,4 @@ def test_users_cannot_touch_our_marks(cluster, field, key):
 
 def test_the_policies_can_be_left_out():
     rendered = manifests.render({"admission": {"enabled": False}})
-    assert rendered.count("kind: ValidatingAdmissionPolicy\n") == 1 and "policyName: gpushare-agent" in rendered
+    assert re.findall("policyName: (.*)", rendered) == ["gpushare-agent"]

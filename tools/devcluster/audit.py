@@ -2,11 +2,14 @@
 
 import json
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from devcluster.api import Json
+from devcluster.errors import ClusterError
 from devcluster.process import flags
+from devcluster.waiting import wait_for
 
 # Auditing would slow the benchmarks' binds, so a scheduler is audited only as a member of this group.
 AUDITED_GROUP = "audited"
@@ -34,7 +37,15 @@ def granted_rights(roles: Iterable[Json]) -> set[Right]:
             for verb in rule["verbs"] for group in rule["apiGroups"] for resource in rule["resources"]}
 
 
-def used_rights(folder: Path, user: str) -> set[Right]:
+def unused_rights(folder: Path, user: str, roles: Iterable[Json]) -> set[Right]:
+    """Gives the user a minute to use them all."""
+    granted = granted_rights(roles)
+    with suppress(ClusterError):
+        wait_for(lambda: granted <= _used_rights(folder, user), "every right to be used")
+    return granted - _used_rights(folder, user)
+
+
+def _used_rights(folder: Path, user: str) -> set[Right]:
     """Those of the user's requests that succeeded."""
     # The last line may be half written.
     events = map(json.loads, (folder / "audit.log").read_text().split("\n")[:-1])

@@ -17,6 +17,7 @@ from devcluster.waiting import wait_for
 
 NAMESPACE = "gpushare-system"
 SCHEDULER = "gpushare-scheduler"
+SCHEDULER_USER = f"system:serviceaccount:{NAMESPACE}:{SCHEDULER}"
 CHART = ROOT / "manifests/chart"
 HOLD_TEMPLATE = f"{NAMESPACE}/gpushare-hold"
 STAND_IN_TEMPLATE = f"{NAMESPACE}/gpushare-stand-in"
@@ -52,6 +53,17 @@ def render(values: Json, *arguments: str | Path) -> str:
         file.flush()
         return run([programs.find("helm"), "template", "gpushare", CHART, "--namespace", NAMESPACE,
                     "--kube-version", "1.30.0", *arguments, "--values", file.name])
+
+
+def arguments_in(pod_spec: Json) -> list[str]:
+    """Those of a shipped program, less its address: a local one listens on a free port."""
+    return [each for each in pod_spec["containers"][0]["args"] if not each.startswith("--listen=")]
+
+
+def installed_arguments(plane: ControlPlane, kind: str, name: str) -> list[str]:
+    """Those of the scheduler's Deployment, or of the agent's DaemonSet."""
+    workload = plane.api.read(resource("apps/v1", kind, name, NAMESPACE))
+    return arguments_in(workload["spec"]["template"]["spec"])
 
 
 def wait_for_policies(plane: ControlPlane) -> None:

@@ -1,0 +1,65 @@
+# For `promtool test rules`. A check with no samples expects no alert.
+rule_files: [../../../manifests/chart/monitoring/scheduler-alerts.yaml]
+tests:
+  - name: a restart is no alarm, but an absence is
+    interval: 1m
+    input_series:
+      - {series: 'gpushare_view_current', values: 1 stale _ 0 1x5 stale}
+    promql_expr_test:
+      - {expr: &firing 'sum without (alertstate, severity) (ALERTS{alertstate="firing"})', eval_time: 4m}
+      - {expr: *firing, eval_time: 9m}
+      - expr: *firing
+        eval_time: 16m
+        exp_samples:
+          - {value: 1, labels: '{alertname="GpushareSchedulerDown"}'}
+
+  - name: a view that stays stale
+    interval: 1m
+    input_series:
+      - {series: 'gpushare_view_current', values: 1 0x2 1 0x9}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 9m}
+      - expr: *firing
+        eval_time: 11m
+        exp_samples:
+          - {value: 1, labels: '{alertname="GpushareViewStale"}'}
+
+  - name: a pod waits for half an hour
+    interval: 1m
+    input_series:
+      - {series: 'gpushare_view_current', values: 1x60}
+      - {series: 'gpushare_longest_wait_seconds', values: 0+60x40 0}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 30m}
+      - expr: *firing
+        eval_time: 37m
+        exp_samples:
+          - {value: 1, labels: '{alertname="GpusharePodWaitsLong"}'}
+      - {expr: *firing, eval_time: 41m}
+
+  - name: a full card is fine, and an overfilled one is not
+    interval: 1m
+    input_series:
+      - {series: 'gpushare_view_current', values: 1x60}
+      - {series: 'gpushare_card_capacity_units{node="a", card="0"}', values: 16x9}
+      - {series: 'gpushare_card_capacity_units{node="a", card="1"}', values: 16x9}
+      - {series: 'gpushare_card_allocated_units{node="a", card="0"}', values: 16x9}
+      - {series: 'gpushare_card_allocated_units{node="a", card="1"}', values: 16.5x9}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 4m}
+      - expr: *firing
+        eval_time: 6m
+        exp_samples:
+          - {value: 1, labels: '{alertname="GpushareCardOverfilled", node="a", card="1"}'}
+
+  - name: the cap on stand-ins cuts the demand for long
+    interval: 1m
+    input_series:
+      - {series: 'gpushare_view_current', values: 1x60}
+      - {series: 'gpushare_stand_ins_capped', values: 0x9 1x40}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 35m}
+      - expr: *firing
+        eval_time: 41m
+        exp_samples:
+          - {value: 1, labels: '{alertname="GpushareStandInsCapped"}'}
