@@ -10,11 +10,12 @@ target_include_directories(gpushare-limit PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_options(gpushare-limit PRIVATE
   -O2 -foptimize-sibling-calls -fno-exceptions -fno-rtti -fno-sanitize=all -fno-lto
   -fno-semantic-interposition -U_GLIBCXX_ASSERTIONS)
-# Before glibc 2.34, libdl and libpthread held what old_glibc.h names.
 target_link_options(gpushare-limit PRIVATE
   -fno-sanitize=all -static-libstdc++ -static-libgcc
   "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map,-Bsymbolic,-z,defs,-z,nodelete")
-target_link_libraries(gpushare-limit PRIVATE
-  -Wl,--no-as-needed -l:libdl.so.2 -l:libpthread.so.0 -Wl,--as-needed)
-set_target_properties(gpushare-limit PROPERTIES
+target_link_libraries(gpushare-limit PRIVATE -Wl,--no-as-needed old_glibc -l:libpthread.so.0 -Wl,--as-needed)
+set_target_properties(gpushare-limit PROPERTIES SKIP_BUILD_RPATH ON
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+
+add_library(old_glibc SHARED old_glibc.cpp)
+set_target_properties(old_glibc PROPERTIES OUTPUT_NAME dl SOVERSION 2)

@@ -1,14 +1,20 @@
 #include "agent/limiter/driver.h"
 
-#include <string_view>
+#include <dlfcn.h>
 
-#include "agent/limiter/old_glibc.h"
+#include <string_view>
 
 namespace gpushare::limiter {
 
+// By the first version on each architecture, which every later glibc has too.
 Dlsym real_dlsym() {
+#ifdef __aarch64__
+  const char* const version = "GLIBC_2.17";
+#else
+  const char* const version = "GLIBC_2.2.5";
+#endif
   static constinit std::atomic<void*> address = nullptr;
-  if (address == nullptr) address = dlvsym(RTLD_NEXT, "dlsym", GPUSHARE_FIRST_GLIBC);
+  if (address == nullptr) address = dlvsym(RTLD_NEXT, "dlsym", version);
   return reinterpret_cast<Dlsym>(address.load());
 }
 

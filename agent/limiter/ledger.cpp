@@ -4,8 +4,6 @@
 #include <cerrno>
 #include <functional>
 
-#include "agent/limiter/old_glibc.h"
-
 namespace gpushare::limiter {
 
 // When the holder of the mutex is killed, the next one gets it, and mends the totals.

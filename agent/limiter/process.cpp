@@ -2,8 +2,6 @@
 
 #include <memory>
 
-#include "agent/limiter/old_glibc.h"
-
 namespace gpushare::limiter {
 namespace {
 

@@ -9,7 +9,6 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "agent/limiter/old_glibc.h"
 #include "agent/limiter/warn.h"
 
 namespace gpushare::limiter {

@@ -22,7 +22,12 @@ def test_it_needs_only_the_glibc_of_2012():
     assert versions
     for version in versions:
         assert (minor := re.fullmatch(r"GLIBC_2\.(\d+)(\.\d+)?", version)) and int(minor[1]) <= 17, version
-    assert not re.findall(r" U [^@\n]+$", read("nm", "--dynamic"), re.MULTILINE)
+    assert "PATH" not in read("readelf", "--dynamic")
+
+
+def test_what_glibc_has_moved_is_not_tied_to_its_new_home():
+    moved = re.findall(r"void (\w+)\(\)", (ROOT / "agent/limiter/old_glibc.cpp").read_text())
+    assert set(re.findall(r" U (\w+)$", read("nm", "--dynamic"), re.MULTILINE)) == set(moved)
 
 
 def test_it_exports_the_hooks_that_it_gives_out_and_nothing_else():

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from glob import glob
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -47,7 +48,7 @@ class Bench:
         """Looks in the folders that nvcc gives its compiler and linker."""
         steps = subprocess.run(["nvcc", "--dryrun", "any.cu"], capture_output=True, text=True).stderr
         folders = [word[2:] for word in steps.replace('"', " ").split() if word.startswith(("-I", "-L"))]
-        for folder in [*folders, "/usr/include", *Path("/usr/lib").glob("*-linux-gnu")]:
+        for folder in [*folders, "/usr/include", *glob("/usr/lib/*-linux-gnu")]:
             if (file := Path(folder, name)).exists():
                 return file.resolve()
         raise CheckError(f"the toolkit of this nvcc has no {name}")
