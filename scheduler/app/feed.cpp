@@ -1,20 +1,22 @@
 #include "scheduler/app/feed.h"
 
+#include <spdlog/spdlog.h>
+
 #include "allocator/interest.h"
 #include "kubeclient/transport/api_requests.h"
 
 namespace gpushare::scheduler {
 namespace {
 
-// Failed pods hold nothing either, but they tell which nodes reject pods.
-std::string field_selector(kube::Kind kind) {
-  return kind == kube::Kind::kPod ? "status.phase!=Succeeded" : "";
+// Failed pods hold nothing either, but they tell which nodes reject pods. A hold that has
+// succeeded, as at a node's shutdown, must be seen to be replaced.
+std::string field_selector(kube::Kind kind, const Options& options) {
+  return kind == kube::Kind::kPod && !options.settings.holds ? "status.phase!=Succeeded" : "";
 }
 
 }  // namespace
 
-Feed::Feed(kube::Kind kind, kube::Client& client, std::chrono::seconds watch_timeout, Metrics& metrics,
-           Deliver deliver)
+Feed::Feed(kube::Kind kind, kube::Client& client, const Options& options, Metrics& metrics, Deliver deliver)
     : kind_(kind),
       info_(kube::kind_info(kind)),
       interest_(gpu_interest()),
@@ -22,8 +24,9 @@ Feed::Feed(kube::Kind kind, kube::Client& client, std::chrono::seconds watch_tim
       deliver_(std::move(deliver)),
       list_watch_(client,
                   {.path = kube::collection_path(kind),
-                   .field_selector = field_selector(kind),
-                   .watch_timeout = watch_timeout},
+                   .field_selector = field_selector(kind, options),
+                   .watch_timeout = options.watch_timeout,
+                   .optional = info_.optional},
                   *this) {}
 
 void Feed::list_started() { listed_.clear(); }
@@ -44,6 +47,10 @@ void Feed::current() {
 void Feed::interrupted(std::string_view cause) {
   trouble_ = cause;
   deliver_(FeedChanged{kind_, false});
+}
+
+void Feed::absent(std::string_view cause) {
+  spdlog::info("going on without {} until they can be read: {}", info_.plural, cause);
 }
 
 void Feed::restarted(std::string_view reason) { metrics_.count_watch_restart(info_.plural, reason); }

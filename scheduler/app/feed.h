@@ -6,6 +6,7 @@
 
 #include "kubeclient/transport/list_watch.h"
 #include "scheduler/app/metrics.h"
+#include "scheduler/app/options.h"
 #include "scheduler/core/inputs.h"
 
 namespace gpushare::scheduler {
@@ -15,8 +16,7 @@ class Feed final : private kube::ListWatch::Sink {
  public:
   using Deliver = std::function<void(const Input&)>;
 
-  Feed(kube::Kind kind, kube::Client& client, std::chrono::seconds watch_timeout, Metrics& metrics,
-       Deliver deliver);
+  Feed(kube::Kind kind, kube::Client& client, const Options& options, Metrics& metrics, Deliver deliver);
 
   // What has interrupted it, if anything.
   const std::string& trouble() const { return trouble_; }
@@ -29,6 +29,7 @@ class Feed final : private kube::ListWatch::Sink {
   void deleted(json::View object) override;
   void current() override;
   void interrupted(std::string_view cause) override;
+  void absent(std::string_view cause) override;
   void restarted(std::string_view reason) override;
 
   kube::Kind kind_;

@@ -1,3 +1,4 @@
+#include <poll.h>
 #include <spdlog/spdlog.h>
 
 #include "common/program/flags.h"
@@ -10,6 +11,14 @@
 
 namespace gpushare::scheduler {
 namespace {
+
+// The first process of a container gets no SIGTERM unless it catches it.
+Result<> idle() {
+  pollfd termination{.fd = catch_termination(), .events = POLLIN};
+  while (poll(&termination, 1, -1) <= 0) {
+  }
+  return {};
+}
 
 Result<> run(const Options& options) {
   const int termination = catch_termination();
@@ -42,6 +51,6 @@ int main(int argc, char** argv) {
   const auto options = scheduler::parse_options(argc, argv);
   if (!options) return refuse_to_start(scheduler::kProgram, options.error(), kExitBadFlag);
   if (!*options) return 0;
-  const Result<> ran = scheduler::run(**options);
+  const Result<> ran = (*options)->idle ? scheduler::idle() : scheduler::run(**options);
   return ran ? 0 : refuse_to_start(scheduler::kProgram, ran.error());
 }

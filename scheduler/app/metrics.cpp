@@ -6,12 +6,13 @@
 #include <prometheus/text_serializer.h>
 
 #include "common/program/version.h"
-#include "scheduler/core/core.h"
 
 namespace gpushare::scheduler {
 namespace {
 
 using prometheus::MetricFamily;
+
+double in_seconds(Duration duration) { return std::chrono::duration<double>(duration).count(); }
 
 prometheus::Histogram& add_histogram(prometheus::Registry& registry, const char* name, const char* help,
                                      double first_bucket) {
@@ -46,54 +47,55 @@ MetricFamily card_gauges(const Gauges& gauges, const char* name, const char* hel
   return family;
 }
 
+MetricFamily lone_gauge(const char* name, const char* help, double value) {
+  MetricFamily family = gauge_family(name, help);
+  add_gauge(family, {}, value);
+  return family;
+}
+
+template <typename Key>
+MetricFamily gauges_by(const char* label, const std::map<Key, double>& values, const char* name,
+                       const char* help) {
+  MetricFamily family = gauge_family(name, help);
+  for (const auto& [key, value] : values) add_gauge(family, {{label, std::string(key)}}, value);
+  return family;
+}
+
 // They are made anew for each scrape, so a series goes when its node goes.
 std::vector<MetricFamily> gauge_families(const Gauges& gauges) {
-  std::vector<MetricFamily> families;
-  families.push_back(card_gauges(gauges, "gpushare_card_capacity_units",
-                                 "Memory of a card, in its node's unit of aliyun.com/gpu-mem.",
-                                 [](const Gauges::Card& card) { return fraction(card.capacity, kGiB); }));
-  families.push_back(card_gauges(gauges, "gpushare_card_allocated_units",
-                                 "Memory booked on a card, in its node's unit of aliyun.com/gpu-mem.",
-                                 [](const Gauges::Card& card) { return fraction(card.allocated, kGiB); }));
-  families.push_back(card_gauges(gauges, "gpushare_card_schedulable",
-                                 "1 if a card is healthy and not cordoned.",
-                                 [](const Gauges::Card& card) { return card.schedulable ? 1.0 : 0.0; }));
-
-  families.push_back(
-      gauge_family("gpushare_node_unattributed_units",
-                   "Shares whose card is unknown. They count against every card of the node."));
-  for (const Gauges::Node& node : gauges.nodes) {
-    add_gauge(families.back(), {{"node", node.name}}, fraction(node.unattributed, kGiB));
-  }
-  families.push_back(gauge_family("gpushare_pending_pods", "Our pods that are not yet bound, by why."));
-  for (const auto& [reason, count] : gauges.pending) {
-    add_gauge(families.back(), {{"reason", std::string(reason)}}, count);
-  }
-  families.push_back(
-      gauge_family("gpushare_view_current", "1 while the view of the cluster is complete and current."));
-  add_gauge(families.back(), {}, gauges.view_is_current ? 1 : 0);
-  families.push_back(gauge_family("gpushare_build_info", "Always 1; the label has the version."));
-  add_gauge(families.back(), {{"version", std::string(version())}}, 1);
-  return families;
+  using Card = Gauges::Card;
+  return {
+      card_gauges(gauges, "gpushare_card_capacity_units",
+                  "Memory of a card, in its node's unit of aliyun.com/gpu-mem.",
+                  [](const Card& card) { return card.capacity; }),
+      card_gauges(gauges, "gpushare_card_allocated_units",
+                  "Memory booked on a card, in its node's unit of aliyun.com/gpu-mem.",
+                  [](const Card& card) { return card.allocated; }),
+      card_gauges(gauges, "gpushare_card_schedulable", "1 if a card is healthy and not cordoned.",
+                  [](const Card& card) { return card.schedulable; }),
+      card_gauges(gauges, "gpushare_card_held_whole", "1 if a pod has a card as a whole one.",
+                  [](const Card& card) { return card.held_whole; }),
+      gauges_by("node", gauges.unattributed, "gpushare_node_unattributed_units",
+                "Shares whose card is unknown. They count against every card of the node."),
+      gauges_by("namespace", gauges.allocated_by_namespace, "gpushare_namespace_allocated_units",
+                "Card memory booked by the pods of a namespace."),
+      gauges_by("reason", gauges.pending, "gpushare_pending_pods",
+                "Our pods that are not yet bound, by why."),
+      lone_gauge("gpushare_longest_wait_seconds",
+                 "The age of the oldest of those that has no scheduling gate.",
+                 in_seconds(gauges.longest_wait)),
+      gauges_by("role", gauges.own_pods, "gpushare_own_pods", "The holds and stand-ins that exist."),
+      lone_gauge("gpushare_stand_ins_capped",
+                 "1 while the waiting pods need more stand-ins than are allowed.",
+                 gauges.stand_ins_capped ? 1 : 0),
+      lone_gauge("gpushare_view_current", "1 while the view of the cluster is complete and current.",
+                 gauges.view_is_current ? 1 : 0),
+      gauges_by<std::string_view>("version", {{version(), 1}}, "gpushare_build_info",
+                                  "Always 1; the label has the version."),
+  };
 }
-
-double in_seconds(Duration duration) { return std::chrono::duration<double>(duration).count(); }
 
 }  // namespace
-
-Gauges Gauges::of(const Core& core) {
-  Gauges gauges{.pending = core.queue().count_by_reason(), .view_is_current = core.view_is_current()};
-  for (const NodeState* node : core.view().nodes()) {
-    const Ledger& ledger = node->cards();
-    if (ledger.cards().empty()) continue;
-    Node& copy = gauges.nodes.emplace_back(Node{.name = node->name(), .unattributed = ledger.unattributed()});
-    for (std::size_t slot = 0; slot < ledger.cards().size(); ++slot) {
-      const gpushare::Card& card = ledger.cards()[slot];
-      copy.cards.push_back({card.index, card.memory, ledger.booked(slot), card.healthy && !card.cordoned});
-    }
-  }
-  return gauges;
-}
 
 struct Metrics::Series {
   using Counters = prometheus::Family<prometheus::Counter>;
@@ -111,6 +113,8 @@ struct Metrics::Series {
                                       "Failed calls to the API server. Code 0 is no answer.");
   Counters& watch_restarts = add_counters(registry, "gpushare_watch_restarts_total",
                                           "Lists and watches that ended and were made again.");
+  Counters& chores = add_counters(registry, "gpushare_controller_writes_total",
+                                  "Writes for holds, stand-ins, evictions and deletion costs, by result.");
   prometheus::Counter& dropped_events = add_counters(registry, "gpushare_events_dropped_total",
                                                      "Events that were not sent, as too many waited.")
                                             .Add({});
@@ -136,6 +140,10 @@ void Metrics::count_api_error(std::string_view verb, int code) {
 void Metrics::count_watch_restart(std::string_view resource, std::string_view reason) {
   series_->watch_restarts.Add({{"resource", std::string(resource)}, {"reason", std::string(reason)}})
       .Increment();
+}
+
+void Metrics::count_chore(std::string_view action, std::string_view result) {
+  series_->chores.Add({{"action", std::string(action)}, {"result", std::string(result)}}).Increment();
 }
 
 void Metrics::time_decision(Duration taken) { series_->decisions.Observe(in_seconds(taken)); }

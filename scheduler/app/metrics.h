@@ -1,38 +1,13 @@
 #pragma once
 
-#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "common/clock.h"
-#include "common/units.h"
+#include "scheduler/app/gauges.h"
 
 namespace gpushare::scheduler {
-
-class Core;
-
-// What the gauges show. It is copied on the loop's thread, and turned into text on another.
-struct Gauges {
-  struct Card {
-    int index = 0;
-    MiB capacity;
-    MiB allocated;
-    bool schedulable = true;
-  };
-  struct Node {
-    std::string name;
-    std::vector<Card> cards;
-    MiB unattributed;
-  };
-
-  static Gauges of(const Core& core);
-
-  std::vector<Node> nodes;
-  std::map<std::string_view, int> pending;
-  bool view_is_current = false;
-};
 
 // Safe to use from any thread.
 class Metrics {
@@ -47,6 +22,7 @@ class Metrics {
   void count_api_error(std::string_view verb, int code);
   void count_watch_restart(std::string_view resource, std::string_view reason);
   void count_dropped_event();
+  void count_chore(std::string_view action, std::string_view result);
   void time_decision(Duration taken);
   void time_bind(Duration taken);
 

@@ -5,6 +5,7 @@
 #include "common/program/http_server.h"
 #include "common/program/logging.h"
 #include "kubeclient/transport/cluster_config.h"
+#include "scheduler/controllers/settings.h"
 #include "scheduler/core/settings.h"
 #include "scheduler/web/audience.h"
 
@@ -15,11 +16,13 @@ inline constexpr std::string_view kProgram = "gpushare-scheduler";
 struct Options {
   kube::ConfigChoice cluster;
   Settings settings;
+  ControllerSettings controllers;
   ListenAddress listen;
   web::Audience page{};
   LogOptions log;
   std::chrono::seconds request_timeout{};
   std::chrono::seconds watch_timeout{};
+  bool idle = false;
 };
 
 // Nothing, when the command line asked only for the help or the version.

@@ -39,7 +39,7 @@ HttpServer::Routes make_routes(kube::EventLoop& loop, const Shell& shell, const 
                                web::Audience audience) {
   const auto nothing = [] { return std::string(); };
   const auto readiness = [&shell] { return shell.why_not_ready(); };
-  const auto gauges = [&shell] { return Gauges::of(shell.core()); };
+  const auto gauges = [&shell] { return Gauges::of(shell.core(), shell.controllers(), wall_now()); };
   const auto render = [&metrics](const Gauges& copy) {
     return HttpReply{200, metrics.render(copy), std::string(kPrometheusText)};
   };

@@ -30,12 +30,15 @@ Shell::Shell(kube::EventLoop& loop, kube::ClusterConfig cluster, const Options& 
     : loop_(loop),
       metrics_(metrics),
       core_(options.settings),
+      controllers_(core_, options.controllers),
       client_(loop, std::move(cluster), client_options(options, metrics)),
       writer_(client_, metrics, std::bind_front(&Shell::deliver, this)) {
   for (std::size_t kind = 0; kind < kube::kKindCount; ++kind) {
-    feeds_.emplace_back(static_cast<kube::Kind>(kind), client_, options.watch_timeout, metrics,
+    feeds_.emplace_back(static_cast<kube::Kind>(kind), client_, options, metrics,
                         std::bind_front(&Shell::deliver, this));
   }
+  follow(options.controllers.hold_template, &Controllers::set_hold_template, options);
+  follow(options.controllers.stand_in_template, &Controllers::set_stand_in_template, options);
 }
 
 void Shell::shut_down() {
@@ -52,6 +55,16 @@ std::string Shell::why_not_ready() const {
   return core_.view_is_current() ? "" : "still reading the cluster";
 }
 
+void Shell::follow(const std::optional<TemplateName>& name, void (Controllers::*set)(kube::Ref<PodTemplate>),
+                   const Options& options) {
+  if (!name) return;
+  template_feeds_.emplace_back(*name, client_, options.watch_timeout, metrics_,
+                               [this, set](kube::Ref<PodTemplate> from) {
+                                 (controllers_.*set)(std::move(from));
+                                 set_timer();
+                               });
+}
+
 void Shell::deliver(const Input& input) {
   step(input);
   if (std::holds_alternative<FeedChanged>(input)) log_readiness();
@@ -62,6 +75,7 @@ void Shell::step(const Input& input) {
   const Instant start = instant_now();
   const Effects effects = core_.step(input, {start, wall_now()});
   const Duration taken = instant_now() - start;
+  controllers_.observe(input);
   for (const Effect& effect : effects) {
     std::visit(Overloaded{[&](const Decided& decided) {
                             metrics_.time_decision(taken);
@@ -77,11 +91,25 @@ void Shell::tick() {
   timer_due_ = kNever;
   const Instant start = instant_now();
   while (core_.next_wakeup() <= instant_now() && instant_now() - start < kDecidingSlice) step(Tick{});
+  // After the core, so that a card which passes from one share to the next keeps its hold.
+  if (controllers_.next_wakeup() <= instant_now()) tick_controllers();
   set_timer();
 }
 
+void Shell::tick_controllers() {
+  const auto [chores, events] = controllers_.tick({instant_now(), wall_now()});
+  for (const kube::Event& event : events) writer_.write(RecordEvent{event});
+  for (const Chore& chore : chores) {
+    writer_.write(chore, [this](const ChoreAnswered& answer) {
+      if (const auto warning = controllers_.answered(answer, instant_now()))
+        writer_.write(RecordEvent{*warning});
+      set_timer();
+    });
+  }
+}
+
 void Shell::set_timer() {
-  const Instant due = core_.next_wakeup();
+  const Instant due = std::min(core_.next_wakeup(), controllers_.next_wakeup());
   if (stopping_ || due >= timer_due_) return;
   timer_due_ = due;
   const Instant now = instant_now();

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "kubeclient/transport/api_requests.h"
+#include "scheduler/app/chore_requests.h"
 
 namespace gpushare::scheduler {
 namespace {
@@ -26,9 +27,16 @@ WriteOutcome outcome_of(const kube::Response& response) {
   return WriteOutcome::kUnknown;
 }
 
+std::string_view id_of(WriteOutcome outcome) {
+  constexpr std::array<std::string_view, 4> kIds = {"applied", "outdated", "refused", "unknown"};
+  return kIds.at(static_cast<std::size_t>(outcome));
+}
+
 // A lost answer names no cause, and is often just a refusal whose stream was reset before libcurl read it.
+// A 429 is a disruption budget at work, or a busy server.
 spdlog::level::level_enum level_of(const kube::Response& failure) {
-  return failure.outcome == kube::Outcome::Unknown ? spdlog::level::warn : spdlog::level::err;
+  return failure.outcome == kube::Outcome::Unknown || failure.code == 429 ? spdlog::level::warn
+                                                                          : spdlog::level::err;
 }
 
 }  // namespace
@@ -99,7 +107,7 @@ void Writer::write(const RecordEvent& record) {
   const kube::Event& event = record.event;
   const bool about_pod = event.regarding.kind == "Pod";
   spdlog::log(about_pod ? spdlog::level::info : spdlog::level::warn, "{} {}{}{}: {}", event.reason,
-              event.regarding.ns, about_pod ? "/" : "", event.regarding.name, event.note);
+              event.regarding.ns, event.regarding.ns.empty() ? "" : "/", event.regarding.name, event.note);
 
   if (client_.waiting(kube::Priority::Background) >= kMostEventsWaiting) {
     metrics_.count_dropped_event();
@@ -107,6 +115,17 @@ void Writer::write(const RecordEvent& record) {
   }
   send("record an event", kube::event_request(event, fmt::format("{}-{}", event.controller, host_name_)),
        [](const kube::Response&) {});
+}
+
+void Writer::write(const Chore& chore, std::function<void(const ChoreAnswered&)> on_answer) {
+  const ActionWords& words = words_for(chore.action);
+  send(words.purpose, request_for(chore.action),
+       [this, id = words.id, key = chore.key,
+        on_answer = std::move(on_answer)](const kube::Response& response) {
+         const WriteOutcome outcome = outcome_of(response);
+         metrics_.count_chore(id, id_of(outcome));
+         on_answer({key, outcome, response.message});
+       });
 }
 
 void Writer::send(std::string_view purpose, kube::Request request, kube::Client::Callback on_response) {

@@ -7,12 +7,13 @@
 
 #include "kubeclient/transport/client.h"
 #include "scheduler/app/metrics.h"
+#include "scheduler/controllers/chore.h"
 #include "scheduler/core/effects.h"
 #include "scheduler/core/inputs.h"
 
 namespace gpushare::scheduler {
 
-// Turns the core's effects into writes, and their answers into inputs. Binds go ahead of all else.
+// Turns effects and chores into writes, and hands back their answers. Binds go ahead of all else.
 class Writer {
  public:
   using Deliver = std::function<void(const Input&)>;
@@ -24,6 +25,7 @@ class Writer {
   void write(const Evict& eviction);
   void write(const ChooseVolume& choice);
   void write(const RecordEvent& record);
+  void write(const Chore& chore, std::function<void(const ChoreAnswered&)> on_answer);
 
  private:
   void delete_victim(const Evict& eviction);

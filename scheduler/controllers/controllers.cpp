@@ -1,5 +1,7 @@
 #include "scheduler/controllers/controllers.h"
 
+#include <algorithm>
+
 #include "scheduler/controllers/evictions.h"
 #include "scheduler/controllers/hold_pods.h"
 
@@ -8,6 +10,7 @@ namespace {
 
 // About a millisecond's worth.
 constexpr int kNodesPerTick = 128;
+constexpr Changes kPoolChanges = kAnyTopologyChange | kNodeTaints | kNodeCapacity;
 
 const kube::Ref<kube::Pod>* pod_in(const kube::Object& object) {
   return std::get_if<kube::Ref<kube::Pod>>(&object);
@@ -19,7 +22,10 @@ Controllers::Controllers(const Core& core, ControllerSettings settings)
     : core_(core),
       settings_(std::move(settings)),
       own_(core.settings(), settings_),
-      reconciler_(core.settings().names.at(0)) {}
+      stand_ins_(core, own_, settings_.most_stand_ins),
+      reconciler_(core.settings().names.at(0)) {
+  if (!settings_.stand_in_template) stand_ins_.set_template(nullptr);
+}
 
 void Controllers::observe(const Input& input) {
   if (const auto* changed = std::get_if<ObjectChanged>(&input)) {
@@ -29,8 +35,7 @@ void Controllers::observe(const Input& input) {
   } else if (const auto* listed = std::get_if<Listed>(&input)) {
     if (listed->kind == kube::Kind::kPod) observe_list(*listed);
   }
-  if (!settings_.hold_template && !settings_.evict_marked) return;
-  for (const NodeChange& change : core_.last_changes()) touch(change.node);
+  for (const NodeChange& change : core_.last_changes()) observe_change(change);
 }
 
 void Controllers::set_hold_template(kube::Ref<PodTemplate> from) {
@@ -42,34 +47,53 @@ Orders Controllers::tick(Now now) {
   if (!core_.view_is_current()) return {};
   for (int planned = 0; planned < kNodesPerTick && !unplanned_nodes_.empty(); ++planned) {
     const auto node = unplanned_nodes_.extract(unplanned_nodes_.begin());
-    reconciler_.want(node.value(), chores_on(node.value()), now.instant);
+    plan(node.key(), node.mapped(), now.instant);
   }
-  // Until then, a chore that is due may no longer be wanted.
-  return unplanned_nodes_.empty() ? reconciler_.take_due(now.instant) : Orders();
+  // Until then a chore that is due may no longer be wanted, and a pool may not be known.
+  if (!unplanned_nodes_.empty()) return {};
+  if (stand_ins_.plan_if_due(now)) plan("", 0, now.instant);
+  return reconciler_.take_due(now.instant);
 }
 
 Instant Controllers::next_wakeup() const {
   if (!core_.view_is_current()) return kNever;
-  return unplanned_nodes_.empty() ? reconciler_.next_wakeup() : kAtOnce;
+  return unplanned_nodes_.empty() ? std::min(stand_ins_.next_wakeup(), reconciler_.next_wakeup()) : kAtOnce;
 }
 
 void Controllers::observe_pod(const kube::Pod& pod, bool ours) {
-  if (ours || settings_.evict_marked) touch(pod.spec.node_name);
+  if (ours) return touch(pod.spec.node_name);
+  if (pod.bound() && settings_.evict_marked) touch(pod.spec.node_name);
+  if (!settings_.stand_in_template) return;
+  if (!pod.bound()) {
+    stand_ins_.outdate();
+  } else if (is_daemon(pod)) {
+    touch(pod.spec.node_name, kNodeCapacity);
+  }
 }
 
 void Controllers::observe_list(const Listed& pods) {
   for (const std::string& node : own_.nodes()) touch(node);
   own_.clear();
   for (const kube::Object& object : pods.objects) observe_pod(**pod_in(object), own_.put(*pod_in(object)));
-  touch_every_node();
+  if (settings_.stand_in_template) stand_ins_.outdate();
 }
 
-void Controllers::touch(const std::string& node) {
-  if (!node.empty()) unplanned_nodes_.insert(node);
+void Controllers::observe_change(const NodeChange& change) {
+  if (settings_.stand_in_template) stand_ins_.outdate();
+  if (change.node.empty()) return;
+  if (settings_.hold_template || settings_.evict_marked || (change.what & kPoolChanges) != 0)
+    touch(change.node, change.what);
 }
+
+void Controllers::touch(const std::string& node, Changes what) { unplanned_nodes_[node] |= what; }
 
 void Controllers::touch_every_node() {
   for (const NodeState* node : core_.view().nodes()) touch(node->name());
+}
+
+void Controllers::plan(const std::string& node, Changes what, Instant now) {
+  if (settings_.stand_in_template && (what & kPoolChanges) != 0) stand_ins_.learn_pool_of(node);
+  reconciler_.want(node, node.empty() ? stand_ins_.chores() : chores_on(node), now);
 }
 
 Chores Controllers::chores_on(const std::string& node_name) const {

@@ -1,17 +1,19 @@
 #pragma once
 
-#include <set>
+#include <map>
 #include <string>
 
 #include "scheduler/controllers/own_pods.h"
 #include "scheduler/controllers/reconciler.h"
+#include "scheduler/controllers/stand_ins/stand_ins.h"
 #include "scheduler/core/core.h"
 
 namespace gpushare::scheduler {
 
 // Keeps what the view calls for in the cluster. Like the core, it has no socket, thread, clock or log.
 //
-//   a node or its pods change -> holds, evictions -> Reconciler -> chores
+//   a node or its pods change -> its holds and evictions -+-> Reconciler -> chores
+//   anything changes ----------> the stand-ins -----------+
 class Controllers {
  public:
   Controllers(const Core& core, ControllerSettings settings);
@@ -22,6 +24,7 @@ class Controllers {
   void observe(const Input& input);
   // Null where it is missing.
   void set_hold_template(kube::Ref<PodTemplate> from);
+  void set_stand_in_template(kube::Ref<PodTemplate> from) { stand_ins_.set_template(std::move(from)); }
 
   // Plans a bounded amount, and says what to send.
   Orders tick(Now now);
@@ -31,20 +34,25 @@ class Controllers {
   Instant next_wakeup() const;
 
   const OwnPods& own_pods() const { return own_; }
+  const StandIns& stand_ins() const { return stand_ins_; }
 
  private:
   void observe_pod(const kube::Pod& pod, bool ours);
   void observe_list(const Listed& pods);
-  void touch(const std::string& node);
+  void observe_change(const NodeChange& change);
+  void touch(const std::string& node, Changes what = 0);
   void touch_every_node();
+  void plan(const std::string& node, Changes what, Instant now);
   Chores chores_on(const std::string& node_name) const;
 
   const Core& core_;
   ControllerSettings settings_;
   OwnPods own_;
+  StandIns stand_ins_;
   Reconciler reconciler_;
   kube::Ref<PodTemplate> hold_template_;
-  std::set<std::string> unplanned_nodes_;
+  // As in OwnPods, the node "" has the pods that are not bound.
+  std::map<std::string, Changes> unplanned_nodes_;
 };
 
 }  // namespace gpushare::scheduler

@@ -1,0 +1,64 @@
+#include "scheduler/app/gauges.h"
+
+#include <algorithm>
+
+#include "scheduler/controllers/controllers.h"
+
+namespace gpushare::scheduler {
+namespace {
+
+double in_units(MiB memory) { return fraction(memory, kGiB); }
+
+// A whole card counts at its size, which is taken to be the node's average while the card is unknown.
+MiB memory_booked_by(const PodInfo& pod, const Ledger& ledger) {
+  if (const GpuRequest* share = pod.share()) return share->total();
+  const std::optional<std::vector<std::size_t>> slots = ledger.slots_of(pod.cards);
+  if (!slots)
+    return MiB(ledger.total_memory().count() / std::ssize(ledger.cards())) * pod.demand.gpu.value().cards;
+  MiB memory;
+  for (const std::size_t slot : *slots) memory += ledger.cards()[slot].memory;
+  return memory;
+}
+
+void add_node(const NodeState& node, Gauges& gauges) {
+  const Ledger& ledger = node.cards();
+  Gauges::Node& copy = gauges.nodes.emplace_back(Gauges::Node{.name = node.name()});
+  for (std::size_t slot = 0; slot < ledger.cards().size(); ++slot) {
+    const Card& card = ledger.cards()[slot];
+    copy.cards.push_back({.index = card.index,
+                          .capacity = in_units(card.memory),
+                          .allocated = in_units(ledger.booked(slot)),
+                          .schedulable = card.healthy && !card.cordoned,
+                          .held_whole = ledger.booked(slot) > MiB(0) && !ledger.is_shared(slot)});
+  }
+  gauges.unattributed[node.name()] = in_units(ledger.unattributed());
+  for (const PodInfo* pod : node.pods()) {
+    if (pod->demand.gpu)
+      gauges.allocated_by_namespace[pod->meta().ns] += in_units(memory_booked_by(*pod, ledger));
+  }
+}
+
+Duration longest_wait_in(const Queue& queue, WallTime now) {
+  WallTime oldest = now;
+  for (const std::string& uid : queue.uids()) {
+    if (const PodInfo& pod = *queue.find(uid); !pod.spec().gated)
+      oldest = std::min(oldest, pod.meta().created);
+  }
+  return now - oldest;
+}
+
+}  // namespace
+
+Gauges Gauges::of(const Core& core, const Controllers& controllers, WallTime now) {
+  Gauges gauges{.longest_wait = longest_wait_in(core.queue(), now),
+                .stand_ins_capped = controllers.stand_ins().capped(),
+                .view_is_current = core.view_is_current()};
+  for (const auto& [reason, count] : core.queue().count_by_reason()) gauges.pending[reason] = count;
+  for (const auto& [role, count] : controllers.own_pods().count_by_role()) gauges.own_pods[role] = count;
+  for (const NodeState* node : core.view().nodes()) {
+    if (!node->cards().cards().empty()) add_node(*node, gauges);
+  }
+  return gauges;
+}
+
+}  // namespace gpushare::scheduler

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <unordered_map>
+
+#include "scheduler/core/node_state.h"
+
+namespace gpushare::scheduler {
+
+inline constexpr std::string_view kHostLabel = "kubernetes.io/hostname";
+
+// A pod that each new node gets too.
+inline bool is_daemon(const kube::Pod& pod) {
+  return pod.spec.mirror || pod.workload.starts_with("DaemonSet/");
+}
+
+// The kinds of GPU node that have been seen, told apart by their labels, taints and cards. Like the
+// autoscaler, it remembers a pool that has shrunk to nothing, until a restart.
+class Pools {
+ public:
+  struct Pool {
+    // What one more node would be: healthy, with its daemons' needs taken off, and no other pods.
+    NodeState fresh;
+    int nodes = 0;
+  };
+
+  // `node` is null for one that has gone.
+  void learn(const std::string& name, const NodeState* node);
+
+  const std::map<std::string, Pool>& all() const { return pools_; }
+
+ private:
+  std::map<std::string, Pool> pools_;
+  std::unordered_map<std::string, std::string> pool_of_node_;
+};
+
+}  // namespace gpushare::scheduler

@@ -1,0 +1,49 @@
+#include "scheduler/controllers/stand_ins/stand_ins.h"
+
+#include <algorithm>
+
+namespace gpushare::scheduler {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Duration kPauseBetweenPlans = 1s;
+// While pods wait, since time alone can change the plan.
+constexpr Duration kReviewAfter = 5s;
+// While pods are being placed, a plan would ask for nodes that are about to turn out not to be needed.
+constexpr Duration kYieldToPlacing = 100ms;
+constexpr Duration kLongestYield = 5s;
+
+}  // namespace
+
+void StandIns::set_template(kube::Ref<PodTemplate> from) {
+  template_ = std::move(from);
+  wanted_.reset();
+  not_before_ = kAtOnce;
+  outdate();
+}
+
+bool StandIns::plan_if_due(Now now) {
+  if (now.instant < next_wakeup()) return false;
+  outdate();
+  yield_until_ = std::min(yield_until_, now.instant + kLongestYield);
+  if (core_.queue().next_wakeup() <= now.instant && now.instant < yield_until_) {
+    not_before_ = now.instant + kYieldToPlacing;
+    return false;
+  }
+
+  const StandInPlan plan = template_ ? plan_stand_ins(core_, pools_, most_, now.wall) : StandInPlan();
+  wanted_ = template_ ? stand_in_blueprints(plan.stand_ins, *template_, own_) : std::vector<Blueprint>();
+  capped_ = plan.capped;
+  outdated_ = false;
+  not_before_ = now.instant + kPauseBetweenPlans;
+  review_at_ = plan.pods_wait ? now.instant + kReviewAfter : kNever;
+  yield_until_ = kNever;
+  return true;
+}
+
+Instant StandIns::next_wakeup() const { return outdated_ ? not_before_ : review_at_; }
+
+Chores StandIns::chores() const { return wanted_ ? stand_in_chores(*wanted_, template_, own_) : Chores(); }
+
+}  // namespace gpushare::scheduler
