@@ -1,0 +1,38 @@
+#include "agent/app/usage_watch.h"
+
+#include <spdlog/spdlog.h>
+
+#include "agent/core/patches.h"
+#include "agent/usage/usage_metrics.h"
+
+namespace gpushare::agent {
+
+void UsageWatch::round(const kube::Node& node, const std::vector<kube::Pod>& pods, const Standing& standing,
+                       const Sample& sample, Instant now) {
+  // Under another plugin, neither the unit of a share nor the card on record can be trusted.
+  const bool ours = standing.role.kind != Role::Kind::kStandingBy;
+  Auditor::Findings findings =
+      auditor_.audit(node, ours ? standing.cards : std::vector<Card>{}, pods, sample, now, wall_now());
+
+  for (const kube::Event& warning : findings.warnings) {
+    spdlog::warn("{}/{}: {}", warning.regarding.ns, warning.regarding.name, warning.note);
+    cluster_.record(warning);
+  }
+  for (const MarkChange& change : findings.marks) write(change);
+  if (findings.report) cluster_.post_status_patch(node, usage_patch(*findings.report));
+  accounts_.set(std::move(findings.accounts));
+}
+
+std::string UsageWatch::render_metrics() const { return render_usage_metrics(accounts_.copy()); }
+
+void UsageWatch::write(const MarkChange& change) {
+  const auto& [pod, mark] = change;
+  if (mark) {
+    spdlog::warn("marking pod {} for eviction: {}", pod.meta.full_name(), mark->message);
+  } else {
+    spdlog::info("withdrawing the eviction mark of pod {}", pod.meta.full_name());
+  }
+  cluster_.post_status_patch(pod, marking_patch(pod, mark));
+}
+
+}  // namespace gpushare::agent

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "agent/app/cluster.h"
+#include "agent/app/guarded.h"
+#include "agent/core/notices.h"
+#include "agent/usage/auditor.h"
+
+namespace gpushare::agent {
+
+// Carries out what follows from the cards' use: warnings, eviction marks, the node's report and the metrics.
+class UsageWatch {
+ public:
+  UsageWatch(const EvictionRules& rules, Cluster& cluster) : cluster_(cluster), auditor_(rules) {}
+
+  // On one thread. It does not block.
+  void round(const kube::Node& node, const std::vector<kube::Pod>& pods, const Standing& standing,
+             const Sample& sample, Instant now);
+
+  // On any thread.
+  std::string render_metrics() const;
+
+ private:
+  void write(const MarkChange& change);
+
+  Cluster& cluster_;
+  Auditor auditor_;
+  Guarded<Accounts> accounts_;
+};
+
+}  // namespace gpushare::agent
