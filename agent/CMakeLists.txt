@@ -20,5 +20,6 @@ if(GPUSHARE_AGENT)
   gpushare_program(gpushare-agent
     SOURCES app/admissions.cpp app/agent.cpp app/alarm.cpp app/card_monitor.cpp app/cluster.cpp app/main.cpp
             app/metrics.cpp app/options.cpp app/publisher.cpp app/registration.cpp app/registry.cpp
+            app/usage_watch.cpp usage/usage_metrics.cpp
     LIBRARIES agent_kubelet agent_nvml kubeclient_transport common_program prometheus-cpp::core)
 endif()

@@ -26,6 +26,7 @@ Agent::Agent(const Options& options, kube::ClusterConfig config)
       monitor_(options.nvml_library, options.recovery_period, alarm_.ringer()),
       cluster_(std::move(config), options.node_name, alarm_.ringer()),
       publisher_(cluster_),
+      usage_(options.eviction, cluster_),
       admissions_(options, cluster_, standing_, metrics_),
       registry_(options.whole_cards, admissions_, metrics_, alarm_.ringer()) {}
 
@@ -56,6 +57,7 @@ Duration Agent::round(Instant now) {
 
   set_readiness(act(*node, pods, standing, now));
   if (roster_is_newer && registry_.in_office(names::kWholeGpu)) record_handovers(pods, standing.cards);
+  usage_.round(*node, pods, standing, reading->sample, now);
   const bool awaits_kubelet = standing.role.kind == Role::Kind::kWaiting && !registry_.kubelet_listens();
   return awaits_kubelet ? Duration(kKubeletPoll) : kRoundPeriod;
 }

@@ -9,6 +9,7 @@
 #include "agent/app/cluster.h"
 #include "agent/app/publisher.h"
 #include "agent/app/registry.h"
+#include "agent/app/usage_watch.h"
 
 namespace gpushare::agent {
 
@@ -23,7 +24,7 @@ class Agent {
   // These three may be called on any thread. The first two are empty when all is well.
   std::string why_not_alive() const;
   std::string why_not_ready() const { return not_ready_.copy(); }
-  std::string render_metrics() const { return metrics_.render(standing_.copy()); }
+  std::string render_metrics() const { return metrics_.render(standing_.copy()) + usage_.render_metrics(); }
 
  private:
   // Returns how soon the next round is due.
@@ -47,6 +48,7 @@ class Agent {
   CardMonitor monitor_;
   Cluster cluster_;
   Publisher publisher_;
+  UsageWatch usage_;
   Admissions admissions_;
   Registry registry_;  // Last, so that calls in flight end while all that they use is still there.
 };

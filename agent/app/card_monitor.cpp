@@ -35,7 +35,7 @@ std::optional<CardMonitor::Reading> CardMonitor::read() {
       state.health.surveyed({}, now);
       state.trouble = "a call to NVIDIA's driver does not return";
     }
-    return Reading{state.health.gpus(), state.trouble, state.driver_version};
+    return Reading{state.health.gpus(), state.trouble, state.driver_version, state.sample};
   });
 }
 
@@ -48,7 +48,7 @@ void CardMonitor::run(const std::stop_token& stop) {
     if (const auto session = nvml::Session::open(library_)) {
       watch(**session, stop);
     } else {
-      report({.trouble = session.error().message});
+      report({.trouble = session.error().message}, {});
       pause(kSurveyPeriod, stop);
     }
   }
@@ -58,7 +58,7 @@ void CardMonitor::run(const std::stop_token& stop) {
 void CardMonitor::watch(nvml::Session& session, const std::stop_token& stop) {
   for (int troubled = 0; troubled < kTroubledSurveysPerSession && !stop.stop_requested();) {
     const nvml::Survey survey = session.survey();
-    report(survey);
+    report(survey, session.sample());
     troubled += survey.trouble.empty() ? 0 : 1;
 
     for (const Instant next = instant_now() + kSurveyPeriod;
@@ -78,12 +78,13 @@ void CardMonitor::watch(nvml::Session& session, const std::stop_token& stop) {
   }
 }
 
-void CardMonitor::report(const nvml::Survey& survey) {
+void CardMonitor::report(const nvml::Survey& survey, Sample sample) {
   state_.with([&](State& state) {
     state.last_survey = instant_now();
     state.health.surveyed(survey.gpus, *state.last_survey);
     state.trouble = survey.trouble;
     state.driver_version = survey.driver_version;
+    state.sample = std::move(sample);
   });
   on_change_();
 }

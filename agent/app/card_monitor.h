@@ -19,6 +19,7 @@ class CardMonitor {
     std::vector<Gpu> gpus;
     std::string trouble;  // Why cards may be missing.
     std::string driver_version;
+    Sample sample;
   };
 
   // `on_change` is called on the monitor's thread.
@@ -35,12 +36,13 @@ class CardMonitor {
     Health health;
     std::string trouble;
     std::string driver_version;
+    Sample sample;
     std::optional<Instant> last_survey;
   };
 
   void run(const std::stop_token& stop);
   void watch(nvml::Session& session, const std::stop_token& stop);
-  void report(const nvml::Survey& survey);
+  void report(const nvml::Survey& survey, Sample sample);
 
   const std::string library_;
   const std::function<void()> on_change_;

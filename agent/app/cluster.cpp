@@ -20,6 +20,7 @@ constexpr std::size_t kMostWaitingInBackground = 256;
 kube::Pod to_pod(json::View pod) {
   kube::Interest interest = gpu_interest();
   interest.running_containers = true;
+  interest.container_ids = true;
   return kube::decode_pod(pod, interest);
 }
 
@@ -104,6 +105,11 @@ bool Cluster::patch_node_status(std::string patch) {
 void Cluster::post_status_patch(const kube::Pod& pod, std::string patch) {
   send_in_background(status_patch(kube::Kind::kPod, pod.meta.ns, pod.meta.name, std::move(patch)),
                      "annotate pod " + pod.meta.full_name());
+}
+
+void Cluster::post_status_patch(const kube::Node& node, std::string patch) {
+  send_in_background(status_patch(kube::Kind::kNode, "", node.meta.name, std::move(patch)),
+                     "annotate the node");
 }
 
 void Cluster::record(kube::Event event) {

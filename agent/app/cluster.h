@@ -34,9 +34,10 @@ class Cluster {
   Result<std::vector<kube::Pod>> read_pods(const GiveUp& give_up);
   Result<> patch_status(const kube::Pod& pod, std::string patch, const GiveUp& give_up);
 
-  // These return at once. A patch of the node is not taken while another is on its way.
+  // These return at once. The first takes no patch while another of its own is on its way.
   bool patch_node_status(std::string patch);
   void post_status_patch(const kube::Pod& pod, std::string patch);
+  void post_status_patch(const kube::Node& node, std::string patch);
   void record(kube::Event event);
   // Why the last patch of the node failed, if it did.
   std::string node_patch_failure() const { return node_patch_failure_.copy(); }

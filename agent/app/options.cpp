@@ -46,6 +46,7 @@ Result<std::optional<Options>> parse_options(int argc, const char* const* argv) 
   std::string policy(kDefaultPolicy);
   int admission_timeout = 20;
   int recovery_period = 120;
+  int grace = 0;
 
   Flags flags(std::string(kProgram),
               "Offers a node's cards to its kubelet, and gives each container its cards.");
@@ -64,6 +65,10 @@ Result<std::optional<Options>> parse_options(int argc, const char* const* argv) 
   flags.number("admission-timeout", "SECONDS", admission_timeout, {1, 120}, "the longest the kubelet waits");
   flags.number("recovery-period", "SECONDS", recovery_period, {1, 86'400 * 365},
                "how long a card must be free of faults to be healthy again");
+  flags.number("evict-over-share", "SECONDS", grace, {0, 86'400},
+               "mark a pod for eviction that is over its share for so long; 0 is never");
+  flags.toggle("evict-from-lost-cards", options.eviction.from_lost_cards,
+               "mark the pods of a card that has died for eviction");
   options.log.add_flags(flags);
 
   const Result<Flags::Outcome> outcome = flags.parse(argc, argv);
@@ -85,6 +90,8 @@ Result<std::optional<Options>> parse_options(int argc, const char* const* argv) 
   options.policy = *make_policy(policy);
   options.admission_timeout = std::chrono::seconds(admission_timeout);
   options.recovery_period = std::chrono::seconds(recovery_period);
+  options.eviction.recovery_period = options.recovery_period;
+  if (grace > 0) options.eviction.grace = std::chrono::seconds(grace);
   return options;
 }
 

@@ -6,6 +6,7 @@
 
 #include "agent/core/grant.h"
 #include "agent/core/stock.h"
+#include "agent/usage/evictions.h"
 #include "allocator/policies/policy.h"
 #include "common/program/http_server.h"
 #include "common/program/logging.h"
@@ -25,6 +26,7 @@ struct Options {
   std::shared_ptr<const Policy> policy;
   std::chrono::seconds admission_timeout{};
   std::chrono::seconds recovery_period{};
+  EvictionRules eviction;
   ListenAddress listen;
   LogOptions log;
 };

@@ -11,6 +11,12 @@ json::Text metadata_with(std::string_view annotation, const json::Text& value) {
   return json::object({{"annotations", json::object({{annotation, value}})}});
 }
 
+std::string versioned_patch(const kube::Pod& pod, const json::Fields& annotations) {
+  const json::Text metadata = json::object(
+      {{"resourceVersion", pod.meta.resource_version}, {"annotations", json::object(annotations)}});
+  return json::object({{"metadata", metadata}}).str();
+}
+
 bool shows(const kube::Resources& amounts, const Offer& offer) {
   return amounts.get(names::kGpuCount) == std::ssize(offer.cards) && fine_memory(amounts) == offer.memory;
 }
@@ -41,11 +47,17 @@ std::optional<std::string> reporting_patch(const kube::Node& node, const AgentRe
       .str();
 }
 
+std::string usage_patch(const UsageReport& report) {
+  return json::object({{"metadata", metadata_with(names::kUsage, usage_report_annotation(report))}}).str();
+}
+
 std::string annotating_patch(const kube::Pod& pod, const kube::StringMap& annotations) {
-  const json::Text metadata =
-      json::object({{"resourceVersion", pod.meta.resource_version},
-                    {"annotations", json::object({annotations.begin(), annotations.end()})}});
-  return json::object({{"metadata", metadata}}).str();
+  return versioned_patch(pod, {annotations.begin(), annotations.end()});
+}
+
+std::string marking_patch(const kube::Pod& pod, const std::optional<EvictionMark>& mark) {
+  return versioned_patch(
+      pod, {{names::kEvict, mark ? json::Text(eviction_mark_annotation(pod, *mark)) : nullptr}});
 }
 
 }  // namespace gpushare::agent

@@ -5,7 +5,9 @@
 #include <vector>
 
 #include "allocator/agent_report.h"
+#include "allocator/eviction_mark.h"
 #include "allocator/inventory.h"
+#include "allocator/usage_report.h"
 #include "kubeclient/api/node.h"
 #include "kubeclient/api/pod.h"
 
@@ -29,7 +31,11 @@ std::optional<std::string> withdrawing_patch(const kube::Node& node);
 // Nothing if the node already shows this report.
 std::optional<std::string> reporting_patch(const kube::Node& node, const AgentReport& report);
 
-// It applies only to this version of the pod, so a copy that lands late cannot undo a later choice.
+std::string usage_patch(const UsageReport& report);
+
+// These apply only to this version of the pod, so a copy that lands late cannot undo a later choice.
 std::string annotating_patch(const kube::Pod& pod, const kube::StringMap& annotations);
+// With no mark, it withdraws the one that the pod has.
+std::string marking_patch(const kube::Pod& pod, const std::optional<EvictionMark>& mark);
 
 }  // namespace gpushare::agent
