@@ -13,7 +13,8 @@ def timestamp(minutes_ago):
 def report_use(cluster, node, cards, stray=0, minutes_ago=0):
     """`cards` gives for each index a list of (pod, MiB used, MiB at the peak)."""
     gpus = [{"index": index, "uuid": card_uuid(node["metadata"]["name"], index), "strayMiB": stray,
-             "pods": {user["metadata"]["uid"]: {"usedMiB": used, "peakMiB": peak} for user, used, peak in pods}}
+             "pods": {user["metadata"]["uid"]: {"usedMiB": used, "peakMiB": peak}
+                      for user, used, peak in pods}}
             for index, pods in cards.items()]
     report = {"version": 1, "time": timestamp(minutes_ago), "gpus": gpus}
     cluster.api.patch(node, {"metadata": {"annotations": {"gpushare.dev/usage": json.dumps(report)}}})
