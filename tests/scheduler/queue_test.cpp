@@ -106,6 +106,7 @@ TEST(Queue, DoesNotRetryForWhatCannotHelp) {
   Rig rig({host, tenant, pod().share(10)});
   rig.run(1h);
   rig.change(host.version(2).annotation("heartbeat", "2"));
+  rig.change(host.version(3).annotation("gpushare.dev/usage", R"({"version": 1})"));
   rig.change(tenant.version(2).phase("Running"));
   rig.change(claim("data"));
   rig.change(pod("theirs").scheduler("other"));
