@@ -39,8 +39,9 @@ Result<std::vector<std::string>> read_models(const kube::Pod& pod, std::string_v
 }
 
 std::string word_of(const kube::Pod& pod, std::string_view key) {
-  const std::string_view value = pod.meta.annotations.get(key);
-  return value.empty() ? "" : std::string(trim(spaced_words(value)));
+  std::string word(trim(pod.meta.annotations.get(key)));
+  for (char& letter : word) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return word;
 }
 
 Result<bool> read_switch(const kube::Pod& pod, std::string_view key) {

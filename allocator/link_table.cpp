@@ -90,12 +90,12 @@ ConnectedSet LinkTable::best_set(const std::vector<std::size_t>& order, int coun
 }
 
 Connectivity LinkTable::best_connectivity(const CardSet& among, int count) const {
-  if (empty() || count < 2 || size_of(among) < count) return {};
+  if (empty() || count < 2) return {};
   std::vector<std::size_t> order;
   for (std::size_t slot = 0; slot < size_; ++slot) {
     if (among[slot]) order.push_back(slot);
   }
-  return best_set(order, count).connectivity;
+  return std::ssize(order) < count ? Connectivity() : best_set(order, count).connectivity;
 }
 
 }  // namespace gpushare

@@ -2,6 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
+#include <charconv>
+
 namespace gpushare {
 namespace {
 
@@ -73,6 +77,28 @@ std::optional<WallTime> parse_rfc3339(std::string_view text) {
   const auto offset = parse_offset(text);
   if (!offset) return std::nullopt;
   return chrono::sys_days(date) + chrono::seconds(hour * 3600 + minute * 60 + second) + fraction - *offset;
+}
+
+std::optional<Duration> parse_duration(std::string_view text) {
+  constexpr std::array<std::pair<std::string_view, double>, 7> kSecondsIn = {
+      {{"h", 3600}, {"m", 60}, {"s", 1}, {"ms", 1e-3}, {"us", 1e-6}, {"µs", 1e-6}, {"ns", 1e-9}}};
+  constexpr std::string_view kNumeral = "0123456789.";
+  if (text == "0") return Duration::zero();
+  std::chrono::duration<double> sum{0};
+  do {
+    const std::string_view number = text.substr(0, text.find_first_not_of(kNumeral));
+    text.remove_prefix(number.size());
+    const std::string_view unit = text.substr(0, text.find_first_of(kNumeral));
+    text.remove_prefix(unit.size());
+    double count = 0;
+    const auto [end, error] = std::from_chars(number.data(), number.data() + number.size(), count);
+    const auto* known = std::ranges::find(kSecondsIn, unit, [](const auto& entry) { return entry.first; });
+    if (error != std::errc() || end != number.data() + number.size() || known == kSecondsIn.end())
+      return std::nullopt;
+    sum += std::chrono::duration<double>(count * known->second);
+  } while (!text.empty());
+  if (sum > std::chrono::years(1)) return std::nullopt;
+  return std::chrono::round<Duration>(sum);
 }
 
 std::string format_rfc3339(WallTime time) { return format_to_seconds(time) + "Z"; }

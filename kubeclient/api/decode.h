@@ -8,6 +8,7 @@
 #include "kubeclient/api/namespace.h"
 #include "kubeclient/api/node.h"
 #include "kubeclient/api/pod.h"
+#include "kubeclient/api/resource_policy.h"
 #include "kubeclient/api/storage.h"
 
 namespace gpushare::kube {
@@ -36,5 +37,6 @@ CsiNode decode_csi_node(json::View node, const Interest& interest);
 CsiDriver decode_csi_driver(json::View driver, const Interest& interest);
 StorageCapacity decode_storage_capacity(json::View capacity, const Interest& interest);
 VolumeAttachment decode_volume_attachment(json::View attachment, const Interest& interest);
+ResourcePolicy decode_resource_policy(json::View policy, const Interest& interest);
 
 }  // namespace gpushare::kube

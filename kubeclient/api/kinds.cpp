@@ -22,6 +22,8 @@ constexpr std::array<KindInfo, kKindCount> kKinds = {{
     {"/apis/storage.k8s.io/v1", "csidrivers", decode_shared<decode_csi_driver>},
     {"/apis/storage.k8s.io/v1", "csistoragecapacities", decode_shared<decode_storage_capacity>},
     {"/apis/storage.k8s.io/v1", "volumeattachments", decode_shared<decode_volume_attachment>},
+    {"/apis/scheduling.alibabacloud.com/v1alpha1", "resourcepolicies", decode_shared<decode_resource_policy>,
+     true},
 }};
 
 }  // namespace

@@ -15,7 +15,7 @@ using Ref = std::shared_ptr<const T>;
 
 using Object = std::variant<Ref<Pod>, Ref<Node>, Ref<Namespace>, Ref<DisruptionBudget>, Ref<Claim>,
                             Ref<Volume>, Ref<StorageClass>, Ref<CsiNode>, Ref<CsiDriver>,
-                            Ref<StorageCapacity>, Ref<VolumeAttachment>>;
+                            Ref<StorageCapacity>, Ref<VolumeAttachment>, Ref<ResourcePolicy>>;
 
 // In the order of Object's alternatives.
 enum class Kind {
@@ -29,7 +29,8 @@ enum class Kind {
   kCsiNode,
   kCsiDriver,
   kStorageCapacity,
-  kVolumeAttachment
+  kVolumeAttachment,
+  kResourcePolicy
 };
 inline constexpr std::size_t kKindCount = std::variant_size_v<Object>;
 

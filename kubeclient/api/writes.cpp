@@ -18,7 +18,7 @@ std::string event_name_prefix(const Event& event) {
 }
 
 json::Text reference_text(const ObjectReference& object) {
-  return json::object({{"apiVersion", "v1"},
+  return json::object({{"apiVersion", object.api_version},
                        {"kind", object.kind},
                        {"namespace", object.ns},
                        {"name", object.name},

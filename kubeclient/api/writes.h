@@ -29,10 +29,11 @@ std::string selected_node_patch(const Claim& claim);
 std::string claim_ref_patch(const Volume& volume);
 
 struct ObjectReference {
-  std::string kind;  // Of the core API group.
+  std::string kind;
   std::string ns;
   std::string name;
   std::string uid;
+  std::string_view api_version = "v1";
 };
 
 struct Event {

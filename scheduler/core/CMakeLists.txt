@@ -11,5 +11,7 @@ gpushare_library(scheduler_core
           rules/pod_affinity.cpp rules/pod_anti_affinity.cpp rules/resource_claims.cpp rules/resources.cpp
           rules/taints.cpp rules/topology_spread.cpp rules/volume_binding.cpp rules/volume_claims.cpp
           rules/volume_zone.cpp
+          rules/resource_policy.cpp
+          tiers/early_preemption.cpp tiers/membership.cpp tiers/notices.cpp tiers/tiers.cpp
           volumes/planner.cpp volumes/waits.cpp
   PUBLIC allocator)

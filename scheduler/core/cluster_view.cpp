@@ -22,6 +22,8 @@ Changes change_of(kube::Kind kind) {
       return kStorageSetup;
     case kube::Kind::kVolumeAttachment:
       return kAttachments;
+    case kube::Kind::kResourcePolicy:
+      return kResourcePolicies;
     default:
       return 0;
   }

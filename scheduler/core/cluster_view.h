@@ -43,6 +43,10 @@ class ClusterView {
   void assume(const kube::Object& changed) { catalog_.assume(changed); }
   void retract(const kube::Object& changed);
 
+  // The moment that the view is of, for the waits of a ResourcePolicy.
+  void set_time(WallTime time) { time_ = time; }
+  WallTime time() const { return time_; }
+
   // The nodes that exist, by name.
   const std::vector<const NodeState*>& nodes() const { return listed_; }
   const NodeState* find_node(const std::string& name) const;
@@ -81,6 +85,7 @@ class ClusterView {
   std::map<std::int32_t, int> pods_by_priority_;
   AffinityIndex affinities_;
   Catalog catalog_;
+  WallTime time_;
   std::vector<NodeChange> changes_;
 };
 

@@ -5,6 +5,7 @@
 
 #include "common/overloaded.h"
 #include "scheduler/core/pod_events.h"
+#include "scheduler/core/tiers/notices.h"
 
 namespace gpushare::scheduler {
 
@@ -16,6 +17,7 @@ Core::Core(Settings settings)
 
 Effects Core::step(const Input& input, Now now) {
   step_.now = now;
+  view_.set_time(now.wall);
   last_changes_.clear();
   std::visit(
       Overloaded{
@@ -38,6 +40,8 @@ Instant Core::next_wakeup() const {
 }
 
 void Core::update(const kube::Object& object) {
+  if (const auto* policy = std::get_if<kube::Ref<kube::ResourcePolicy>>(&object))
+    warn_of_skipped_units(**policy, view_.catalog(), settings_.names.front(), step_.effects);
   const auto* pod = std::get_if<kube::Ref<kube::Pod>>(&object);
   pod != nullptr ? update_pod(*pod) : view_.put(object);
 }
@@ -85,11 +89,14 @@ void Core::tick() {
   placer_.tick();
 }
 
+// A change may cost a waiting pod its place, which is a change too.
 void Core::spread_changes() {
-  for (const NodeChange& change : view_.take_changes()) {
-    placer_.notice(change);
-    alarms_.inspect(view_, change.node, step_.effects);
-    last_changes_.push_back(change);
+  for (auto changes = view_.take_changes(); !changes.empty(); changes = view_.take_changes()) {
+    for (const NodeChange& change : changes) {
+      placer_.notice(change);
+      alarms_.inspect(view_, change.node, step_.effects);
+      last_changes_.push_back(change);
+    }
   }
 }
 

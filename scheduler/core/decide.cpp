@@ -3,6 +3,7 @@
 #include "allocator/card_choice.h"
 #include "scheduler/core/filter.h"
 #include "scheduler/core/preferences/preferences.h"
+#include "scheduler/core/tiers/tiers.h"
 
 namespace gpushare::scheduler {
 namespace {
@@ -10,6 +11,7 @@ namespace {
 // Lower is better, and each field only breaks the ties of those before it.
 struct Rank {
   int times_failed = 0;
+  std::size_t unit = 0;
   double dislike = 0;
   bool wastes_gpu_node = false;
   Connectivity lack_of_links;
@@ -37,6 +39,7 @@ Connectivity lack_of_links(const NodeState& node, const PodInfo& pod, const Card
 const NodeState& best_of(const Nodes& nodes, const PodInfo& pod, const ClusterView& view, Filter& filter,
                          const Policy& policy) {
   const Scores preference = total_preference(pod, view, nodes);
+  const std::optional<Tiers> tiers = Tiers::of(pod, view);
   std::size_t best = 0;
   Rank best_rank;
   for (std::size_t i = 0; i < nodes.size(); ++i) {
@@ -44,6 +47,7 @@ const NodeState& best_of(const Nodes& nodes, const PodInfo& pod, const ClusterVi
     const auto failed = pod.failed_nodes.find(node.name());
     const CardSet usable = filter.usable_cards(node);
     const Rank rank{.times_failed = failed != pod.failed_nodes.end() ? failed->second : 0,
+                    .unit = tiers ? tiers->unit_of(node).value_or(0) : 0,
                     .dislike = -preference[i],
                     .wastes_gpu_node = !pod.demand.gpu && node.has_gpus(),
                     .lack_of_links = lack_of_links(node, pod, usable),

@@ -6,6 +6,8 @@
 #include "common/backoff.h"
 #include "scheduler/core/explain.h"
 #include "scheduler/core/pod_events.h"
+#include "scheduler/core/tiers/early_preemption.h"
+#include "scheduler/core/tiers/tiers.h"
 
 namespace gpushare::scheduler {
 namespace {
@@ -110,7 +112,9 @@ void Placer::advance() {
   if (const PodInfo* pod = queue_.take(now, std::bind_front(probe, std::cref(view_)))) attempt(*pod);
 }
 
-void Placer::attempt(const PodInfo& pod) {
+void Placer::attempt(const PodInfo& waiting) {
+  const std::optional<PodInfo> held = held_to_early_unit(waiting, view_, settings_);
+  const PodInfo& pod = held ? *held : waiting;
   const Decision decision = decide(view_, pod, settings_);
   const auto* placement = std::get_if<Placement>(&decision);
   step_.effects.emplace_back(Decided{.fits = placement != nullptr});
@@ -197,6 +201,8 @@ void Placer::park(const PodInfo& pod, const NoFit& no_fit) {
   report(pod.uid(), "Unschedulable", explain(no_fit) + explain(preemption),
          clearance ? clearance->node->name() : "");
   queue_.park(pod.uid(), wake_on, clearance ? "preempting" : main_reason(no_fit), step_.now.instant);
+  if (const std::optional<Tiers> tiers = Tiers::of(pod, view_); tiers && tiers->moves_on_at())
+    queue_.retry_if_parked(pod.uid(), step_.now.instant + (*tiers->moves_on_at() - step_.now.wall));
   clearance ? make_room(pod, *clearance) : view_.withdraw_nomination(pod.uid());
 }
 

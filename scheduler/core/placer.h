@@ -48,7 +48,7 @@ class Placer {
  private:
   bool can_write() const { return writes_in_flight() < settings_.most_binds_in_flight; }
   void advance();
-  void attempt(const PodInfo& pod);
+  void attempt(const PodInfo& waiting);
   void reserve(const PodInfo& pod, const Placement& placement);
   void wait_for_volumes(const PodInfo& pod, const Placement& placement);
   void end_volume_wait(const VolumeWaits::Ended& ended);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <map>
 #include <string>
 #include <utility>
@@ -36,6 +37,8 @@ struct PodInfo {
   Allocation cards;
   // We are evicting it, though the watch may not show that yet.
   bool doomed = false;
+  // Of its ResourcePolicy: it tries no later one.
+  std::size_t last_unit = std::numeric_limits<std::size_t>::max();
   // How often its volumes or holds could not be had on each node. Such nodes are tried last.
   std::map<std::string, int> failed_nodes;
 };

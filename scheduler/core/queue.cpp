@@ -25,7 +25,8 @@ void Queue::add_or_update(kube::Ref<kube::Pod> pod) {
     found = entries_.emplace(pod->meta.uid, Entry{PodInfo(pod), turn}).first;
   }
   Entry& entry = found->second;
-  const bool edited = entry.pod.spec() != pod->spec || entry.pod.meta().labels != pod->meta.labels;
+  const bool edited = entry.pod.spec() != pod->spec || entry.pod.meta().labels != pod->meta.labels ||
+                      entry.pod.meta().annotations != pod->meta.annotations;
   entry.pod.object = std::move(pod);
   if (edited) entry.pod.demand = demand_of(*entry.pod.object);
   const bool ungated = entry.state == State::kGated && !entry.pod.spec().gated;

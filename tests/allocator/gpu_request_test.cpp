@@ -29,6 +29,16 @@ TEST(GpuRequest, IsReadFromAnyPodEvenAFlawedOne) {
       {"a count that does not divide", over("3"), GpuRequest{1, MiB(8192)}},
       {"a count of zero", over("0"), GpuRequest{1, MiB(8192)}},
       {"whole cards", pod().requests("nvidia.com/gpu", "2"), GpuRequest{.cards = 2, .exclusive = true}},
+      {"a fine share", pod().fine("1500Mi"), GpuRequest{.per_card = MiB(1500), .slots = 1}},
+      {"rounded up to MiB", pod().fine("1G"), GpuRequest{.per_card = MiB(954), .slots = 1}},
+      {"and on each card", pod().fine("1501Mi", 2), GpuRequest{.cards = 2, .per_card = MiB(751), .slots = 1}},
+      {"containers share the pod's cards",
+       pod().fine("1Gi", 2).app(R"({"gpushare.dev/shares": "2", "gpushare.dev/memory": "3Gi"})"),
+       GpuRequest{.cards = 2, .per_card = MiB(2048), .slots = 2}},
+      {"two forms add up", pod().fine("512Mi").share(1), GpuRequest{.per_card = MiB(1536), .slots = 1}},
+      {"a hold", test::hold("node", 0), std::nullopt},
+      {"a pod with a card, labelled as a hold", test::hold("node", 0).on_cards("node", {0}),
+       GpuRequest{.exclusive = true}},
   };
   for (const auto& [name, given, want] : cases) EXPECT_TRUE(demand_of(*given.build()).gpu == want) << name;
 }
@@ -49,6 +59,26 @@ TEST(GpuRequest, AFlawIsNamedWithItsCure) {
       {pod().share(4).spec("containers/0/env", devices), R"(container "main" sets NVIDIA_VISIBLE_DEVICES)"},
       {pod().share(4).requests("nvidia.com/gpu", "1"), "both aliyun.com/gpu-mem and nvidia.com/gpu"},
       {pod().share(4).label("aliyun.com/gpu-count", "two"), "the label aliyun.com/gpu-count"},
+      {pod().share(8).over_cards(2), "valid"},
+      {pod().share(7).over_cards(2),
+       "does not divide among the 2 of the label aliyun.com/gpu-count: write 8"},
+      {pod().fine("1500Mi", 2), "valid"},
+      {pod().fine("1500Mi").over_cards(2), "drop the label aliyun.com/gpu-count"},
+      {pod().requests("gpushare.dev/memory", "1Gi"), "add gpushare.dev/shares: 1"},
+      {pod().requests("gpushare.dev/shares", "1"), "such as gpushare.dev/memory: 1500Mi"},
+      {pod().fine("1500"), "in bytes: write 1500Mi or"},
+      {pod().fine("1Gi", 257), "at most 256"},
+      {pod().fine("1Gi").share(1), "both aliyun.com/gpu-mem and gpushare.dev/shares"},
+      {pod().fine("1Gi").whole(), "both gpushare.dev/shares and nvidia.com/gpu"},
+      {pod().fine("1Gi").app(R"({"gpushare.dev/shares": "2", "gpushare.dev/memory": "3Gi"})"),
+       R"(write 2 in "main")"},
+      {pod().fine("1Gi").spec("containers/0/env", devices), "sets NVIDIA_VISIBLE_DEVICES"},
+      {pod().share(1).annotation("gpushare.dev/policy", " Spread "), "valid"},
+      {pod().share(1).annotation("gpushare.dev/policy", "tight"), R"(must be "binpack" or "spread")"},
+      {pod().share(1).annotation("gpushare.dev/separate-cards", "yes"), R"(must be "true" or "false")"},
+      {pod().share(1).annotation("gpushare.dev/separate-cards", "?"), R"(must be "true" or "false")"},
+      {pod().whole().annotation("gpushare.dev/models", " , "), "names no model"},
+      {pod().whole().annotation("gpushare.dev/avoid-models", std::string(2000, 'x')), "at most 1024 bytes"},
   };
   for (const auto& [builder, want] : cases) {
     const kube::Ref<kube::Pod> given = builder.build();

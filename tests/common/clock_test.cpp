@@ -56,6 +56,17 @@ TEST(Clock, AgreesWithTheCLibrary) {
   }
 }
 
+TEST(Clock, ReadsDurationsAsGoWritesThem) {
+  const std::pair<const char*, std::int64_t> cases[] = {
+      {"0", 0},       {"90s", 90'000}, {"1h30m", 5'400'000}, {"1.5h", 5'400'000}, {".5s", 500},
+      {"250ms", 250}, {"", -1},        {"15", -1},           {"m", -1},           {"-1s", -1},
+      {"1d", -1},     {"1..5s", -1},   {"9000h", -1},        {"1e3s", -1}};
+  for (const auto& [text, milliseconds] : cases) {
+    const std::optional<Duration> read = parse_duration(text);
+    EXPECT_EQ(read ? *read / std::chrono::milliseconds(1) : -1, milliseconds) << text;
+  }
+}
+
 TEST(Clock, ReadsDamagedTextAsWhatItSaysOrNotAtAll) {
   test::Dice dice(2);
   for (int round = 0; round < 5000; ++round) {

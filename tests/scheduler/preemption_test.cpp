@@ -33,6 +33,34 @@ void expect_victims(const PodBuilder& preemptor, const std::vector<Contest>& con
   }
 }
 
+TEST(Preemption, ClearsAsManyCardsAsThePodTakes) {
+  const NodeBuilder three = node().serves({{}, {}, {}});
+  const auto on = [](const std::string& name, int share, int card) {
+    return pod(name).share(share).on_cards("node", {card});
+  };
+  expect_victims(urgent(20).over_cards(2),
+                 {
+                     {"the two that cost least",
+                      {three, on("a", 8, 0).priority(5), on("b", 8, 1), on("c", 8, 2)},
+                      "evict b; evict c"},
+                     {"one beside a free card", {three, on("a", 8, 0).priority(5), on("b", 8, 1)}, "evict b"},
+                     {"all or nothing",
+                      {three, on("a", 8, 0).priority(10), on("b", 8, 1).priority(10), on("c", 8, 2)},
+                      ""},
+                     {"a whole card for shares",
+                      {three, on("a", 8, 0).priority(10), pod("w").whole(2).on_cards("node", {1, 2})},
+                      "evict w"},
+                 });
+  const NodeBuilder two = node().serves({{}, {}});
+  expect_victims(
+      pod("urgent").priority(2'000'000'000).whole(),
+      {
+          {"shares for a whole card, and never their hold",
+           {two, on("a", 1, 0), on("b", 1, 0), on("c", 1, 1).priority(5), hold("node", 0), hold("node", 1)},
+           "evict a; evict b"},
+      });
+}
+
 TEST(Preemption, FreesOneCardOrEvictsNobody) {
   const NodeBuilder one = node().cards(1, 16);
   const NodeBuilder two = node().cards(2, 16);

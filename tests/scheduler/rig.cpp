@@ -1,5 +1,6 @@
 #include "tests/scheduler/rig.h"
 
+#include "allocator/annotations.h"
 #include "common/text.h"
 
 namespace gpushare::test {
@@ -32,9 +33,11 @@ std::string Rig::run(Duration duration) {
 std::string Rig::events() { return join(std::exchange(events_, {}), "; "); }
 
 void Rig::take(const scheduler::Bind& bind) {
-  const std::string_view card = bind.annotations.get("ALIYUN_COM_GPU_MEM_IDX");
-  writes_.push_back(
-      fmt::format("bind {} to {}{}{}", bind.pod->meta.name, bind.node, card.empty() ? "" : "/", card));
+  kube::Pod bound = *bind.pod;
+  bound.meta.annotations = bind.annotations;
+  std::string write = fmt::format("bind {} to {}", bound.meta.name, bind.node);
+  for (const CardId& card : recorded_allocation(bound)) write += fmt::format("/{}", card.index);
+  writes_.push_back(std::move(write));
   last_bind_ = bind;
 }
 

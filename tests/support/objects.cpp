@@ -1,5 +1,7 @@
 #include "tests/support/objects.h"
 
+#include <algorithm>
+
 namespace gpushare::test {
 namespace {
 
@@ -33,6 +35,52 @@ PodBuilder PodBuilder::mounts(std::string_view claim) const {
 
 PodBuilder PodBuilder::on(std::string_view node, int card) const {
   return on(node).annotation("ALIYUN_COM_GPU_MEM_IDX", std::to_string(card));
+}
+
+PodBuilder PodBuilder::fine(std::string_view memory, int cards) const {
+  return requests("gpushare.dev/shares", std::to_string(cards)).requests("gpushare.dev/memory", memory);
+}
+
+PodBuilder PodBuilder::on_cards(std::string_view node, const std::vector<int>& cards) const {
+  std::vector<json::Text> gpus;
+  gpus.reserve(cards.size());
+  for (const int card : cards)
+    gpus.push_back(json::object({{"index", card}, {"uuid", fmt::format("GPU-{}", card)}}));
+  const json::Text record =
+      json::object({{"version", 1}, {"podUID", build()->meta.uid}, {"gpus", json::array(gpus)}});
+  return on(node).annotation("gpushare.dev/allocation", record.str());
+}
+
+PodBuilder PodBuilder::replica_of(std::string_view stateful_set) const {
+  return with("/metadata/ownerReferences/0",
+              json::object({{"kind", "StatefulSet"}, {"name", stateful_set}, {"controller", true}}).str());
+}
+
+NodeBuilder NodeBuilder::serves(const std::vector<CardSpec>& cards) const {
+  const bool linked = std::ranges::any_of(cards, [](const CardSpec& card) { return card.island >= 0; });
+  std::vector<std::string> indexes(cards.size());
+  for (std::size_t index = 0; index < cards.size(); ++index) indexes[index] = std::to_string(index);
+  std::vector<json::Text> gpus;
+  int total = 0;
+  for (const auto& [gibibytes, model, island] : cards) {
+    json::Fields links;
+    for (std::size_t peer = 0; linked && peer < cards.size(); ++peer) {
+      if (peer != gpus.size())
+        links.emplace_back(indexes[peer], island >= 0 && cards[peer].island == island ? "NV4 PHB" : "SYS");
+    }
+    gpus.push_back(json::object({{"index", static_cast<int>(gpus.size())},
+                                 {"uuid", "GPU-" + indexes[gpus.size()]},
+                                 {"model", model},
+                                 {"memoryMiB", gibibytes * 1024},
+                                 {"links", json::object(links)}}));
+    total += gibibytes;
+  }
+  return offers("aliyun.com/gpu-mem", std::to_string(total))
+      .offers("gpushare.dev/memory", fmt::format("{}Gi", total))
+      .offers("gpushare.dev/shares", std::to_string(64 * cards.size()))
+      .offers("nvidia.com/gpu", std::to_string(cards.size()))
+      .annotation("gpushare.dev/inventory",
+                  json::object({{"version", 1}, {"gpus", json::array(gpus)}, {"wholeCards", true}}).str());
 }
 
 NodeBuilder NodeBuilder::offers(std::string_view resource, std::string_view quantity) const {
@@ -75,6 +123,15 @@ PodBuilder pod(const std::string& name) {
       .created("2026-01-01T00:00:00Z")
       .scheduler("gpushare-scheduler")
       .spec("containers", R"([{"name": "main"}])");
+}
+
+PodBuilder hold(std::string_view node, int card) {
+  return pod(fmt::format("hold-{}-{}", node, card))
+      .whole()
+      .priority(1'000'000'000)
+      .on(node)
+      .label("gpushare.dev/role", "hold")
+      .annotation("gpushare.dev/held-card", fmt::format("GPU-{}", card));
 }
 
 NodeBuilder node(const std::string& name) {

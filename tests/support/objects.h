@@ -28,6 +28,9 @@ class PodBuilder : public Builder<PodBuilder> {
   PodBuilder requests(std::string_view resource, std::string_view quantity) const;
   PodBuilder cpu(std::string_view quantity) const { return requests("cpu", quantity); }
   PodBuilder share(int units) const { return requests("aliyun.com/gpu-mem", std::to_string(units)); }
+  PodBuilder over_cards(int cards) const { return label("aliyun.com/gpu-count", std::to_string(cards)); }
+  PodBuilder fine(std::string_view memory, int cards = 1) const;
+  PodBuilder whole(int cards = 1) const { return requests("nvidia.com/gpu", std::to_string(cards)); }
 
   // Each adds a container with these requests, given as JSON.
   PodBuilder app(std::string_view requests) const;
@@ -42,8 +45,18 @@ class PodBuilder : public Builder<PodBuilder> {
   PodBuilder on(std::string_view node) const { return with_text("/spec/nodeName", node); }
   // As Aliyun's extender records it.
   PodBuilder on(std::string_view node, int card) const;
+  // As we record it, on a node with an inventory.
+  PodBuilder on_cards(std::string_view node, const std::vector<int>& cards) const;
+  PodBuilder replica_of(std::string_view stateful_set) const;
+  PodBuilder started() const { return with_text("/status/startTime", "2026-01-01T00:00:10Z"); }
 
   kube::Ref<kube::Pod> build() const { return std::get<kube::Ref<kube::Pod>>(kube::Object(*this)); }
+};
+
+struct CardSpec {
+  int gibibytes = 16;
+  std::string model = "Tesla T4";
+  int island = -1;  // NVLink joins the cards of one island. If none is in one, no links are published.
 };
 
 class NodeBuilder : public Builder<NodeBuilder> {
@@ -57,6 +70,8 @@ class NodeBuilder : public Builder<NodeBuilder> {
   NodeBuilder cards(int count, int units_each) const;
   // As our agent offers them, with the UUIDs GPU-0, GPU-1 and so on.
   NodeBuilder inventory(const std::vector<int>& gibibytes) const;
+  // The same, with fine shares and whole cards.
+  NodeBuilder serves(const std::vector<CardSpec>& cards) const;
   NodeBuilder taint(std::string_view key, std::string_view value, std::string_view effect) const;
   NodeBuilder zone(std::string_view zone) const { return label(kZoneKey, zone); }
   NodeBuilder cordoned() const { return spec("unschedulable", "true"); }
@@ -67,6 +82,8 @@ class NodeBuilder : public Builder<NodeBuilder> {
 inline ObjectBuilder object(kube::Kind kind, const std::string& name) { return {kind, name}; }
 // Pending in "default", for our scheduler, with one container that asks for nothing.
 PodBuilder pod(const std::string& name = "pod");
+// The hold of a card, not yet admitted.
+PodBuilder hold(std::string_view node, int card);
 // With 8 cores, 32 GiB, room for 110 pods and no GPU.
 NodeBuilder node(const std::string& name = "node");
 

@@ -9,13 +9,16 @@ namespace gpushare::scheduler {
 
 std::optional<Objection> gpu_request_veto(const PodInfo& pod, const ClusterView& view);
 std::optional<Objection> resource_claims_veto(const PodInfo& pod, const ClusterView& view);
+std::optional<Objection> resource_policy_veto(const PodInfo& pod, const ClusterView& view);
 std::optional<Objection> volume_claims_veto(const PodInfo& pod, const ClusterView& view);
 
-inline constexpr std::array kVetoes = {gpu_request_veto, resource_claims_veto, volume_claims_veto};
+inline constexpr std::array kVetoes = {gpu_request_veto, resource_claims_veto, resource_policy_veto,
+                                       volume_claims_veto};
 
 std::unique_ptr<Check> cordon_rule(const PodInfo& pod, const ClusterView& view);
 std::unique_ptr<Check> taints_rule(const PodInfo& pod, const ClusterView& view);
 std::unique_ptr<Check> node_affinity_rule(const PodInfo& pod, const ClusterView& view);
+std::unique_ptr<Check> resource_policy_rule(const PodInfo& pod, const ClusterView& view);
 std::unique_ptr<Check> host_ports_rule(const PodInfo& pod, const ClusterView& view);
 std::unique_ptr<Check> resources_rule(const PodInfo& pod, const ClusterView& view);
 std::unique_ptr<Check> card_memory_rule(const PodInfo& pod, const ClusterView& view);
@@ -33,6 +36,7 @@ inline constexpr std::array kRules = {
     cordon_rule,
     taints_rule,
     node_affinity_rule,
+    resource_policy_rule,
     host_ports_rule,
     resources_rule,
     card_memory_rule,

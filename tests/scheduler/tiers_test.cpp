@@ -1,0 +1,126 @@
+#include "tests/scheduler/judging.h"
+#include "tests/scheduler/rig.h"
+
+namespace gpushare::test {
+namespace {
+
+NodeBuilder pool(const std::string& name) { return node(name).label("pool", name); }
+
+// Pool a, up to two pods, and then pool b.
+ObjectBuilder a_then_b(const std::string& name = "tiers") {
+  return object(kube::Kind::kResourcePolicy, name)
+      .in("default")
+      .spec("selector", R"({"app": "web"})")
+      .spec(
+          "units",
+          R"([{"resource": "ecs", "nodeSelector": {"pool": "a"}, "max": 2}, {"nodeSelector": {"pool": "b"}}])");
+}
+
+ObjectBuilder moving_on(std::string_view when) {
+  return a_then_b().with_text("/spec/whenTryNextUnits/policy", when);
+}
+
+PodBuilder web(const std::string& name = "pod") { return pod(name).label("app", "web").cpu("1"); }
+
+PodBuilder filler(const char* host) { return pod(fmt::format("filler-{}", host)).cpu("8").on(host); }
+
+Objects pools_and(Objects more) {
+  more.insert(more.begin(), {pool("a"), pool("b"), pool("0-other"), pod("ballast").cpu("4").on("b")});
+  return more;
+}
+
+TEST(Tiers, UnitsAreTriedInOrderUpToTheirCaps) {
+  const PodBuilder one = web("one").on("a");
+  const PodBuilder two = web("two").on("a");
+  const ObjectBuilder by_cpu = a_then_b().spec("units/0/maxResources", R"({"cpu": "1500m"})");
+  const ObjectBuilder by_revision = a_then_b().spec("matchLabelKeys", R"(["rev"])");
+  const ObjectBuilder newer = a_then_b().with_text("/metadata/creationTimestamp", "2026-06-01T00:00:00Z");
+  expect_verdicts({
+      {"the first, though another packs better", web(), pools_and({a_then_b(), one}), "a"},
+      {"at its cap", web(), pools_and({a_then_b(), one, two}), "b"},
+      {"out of room", web(), pools_and({a_then_b(), filler("a")}), "b"},
+      {"never outside", web(), pools_and({a_then_b(), one, two, filler("b")}),
+       "0/3 nodes are available: 1 Insufficient cpu, 1 node(s) were in a unit of ResourcePolicy tiers that "
+       "is at its "
+       "cap, 1 node(s) were in no unit of ResourcePolicy tiers."},
+      {"another pod", pod().cpu("8"), pools_and({a_then_b()}), "0-other"},
+      {"another namespace", web().in("default2").cpu("8"), pools_and({a_then_b()}), "0-other"},
+      {"whose pods do not count", web(), pools_and({a_then_b(), one, two.in("other")}), "a"},
+      {"a cap on resources counts the pod", web(), pools_and({by_cpu, one}), "b"},
+      {"terminating pods are left out", web(), pools_and({a_then_b(), one, two.terminating()}), "a"},
+      {"unless told", web(),
+       pools_and({a_then_b().spec("ignoreTerminatingPod", "false"), one, two.terminating()}), "b"},
+      {"earlier pods count", web(), pools_and({newer, one.started(), two.started()}), "b"},
+      {"unless told", web(), pools_and({newer.spec("ignorePreviousPod", "true"), one.started(), two}), "a"},
+      {"a cap for each group", web().label("rev", "2"),
+       pools_and({by_revision, one.label("rev", "1"), two.label("rev", "2")}), "a"},
+      {"a pod of no group", web(), pools_and({by_revision}), "*groups its pods by the label rev"},
+      {"the oldest policy rules", web(), pools_and({newer, a_then_b("z").spec("units/0/max", "0")}), "b"},
+      {"a unit of Alibaba's is skipped", web(), pools_and({a_then_b().spec("units/0/resource", R"("eci")")}),
+       "b"},
+      {"what we cannot honour", web(), pools_and({a_then_b().spec("strategy", R"("required")")}),
+       "*has strategy: required, which is not supported"},
+      {"nor write", web(), pools_and({a_then_b().spec("units/1/podLabels", R"({"k": "v"})")}),
+       "*has units[].podLabels"},
+  });
+}
+
+TEST(Tiers, UnitsThatOverlapFillInOrder) {
+  const ObjectBuilder back_to_a =
+      a_then_b().spec("units/1/max", "1").spec("units/-", R"({"nodeSelector": {"pool": "a"}, "max": 1})");
+  Rig rig(pools_and({back_to_a, web("1"), web("2"), web("3"), web("4"), web("5")}));
+  EXPECT_EQ(rig.run(), "bind 1 to a; bind 2 to a; bind 3 to b; bind 4 to a");
+}
+
+TEST(Tiers, APodMovesOnOnlyWhenItsPolicySays) {
+  const PodBuilder leaving = web("old").on("a").cpu("0").terminating();
+  const char* const waits = "*1 node(s) were in a later unit of ResourcePolicy tiers";
+  expect_verdicts({
+      {"below the cap it waits", web(), pools_and({moving_on("ExceedMax"), filler("a")}), waits},
+      {"at the cap it moves on", web(),
+       pools_and({moving_on("ExceedMax"), web("1").on("a"), web("2").on("a")}), "b"},
+      {"as with no cap", web(), pools_and({moving_on("ExceedMax").spec("units/0/max", "null"), filler("a")}),
+       "b"},
+      {"for a pod that leaves", web(),
+       pools_and({moving_on("LackResourceAndNoTerminating"), filler("a"), leaving}), waits},
+      {"in either spelling", web(),
+       pools_and({moving_on("LackResourceAndNoterminating"), filler("a"), leaving}), waits},
+      {"and only then", web(), pools_and({moving_on("LackResourceAndNoTerminating"), filler("a")}), "b"},
+  });
+}
+
+TEST(Tiers, ATimeOutRunsFromThePodsCreation) {
+  // The rig's clock starts at one in the morning.
+  Rig rig(pools_and({moving_on("TimeoutOrExceedMax").with_text("/spec/whenTryNextUnits/timeout", "5m"),
+                     filler("a"), web().created("1970-01-01T00:58:00Z")}));
+  EXPECT_EQ(rig.run(179s), "");
+  EXPECT_EQ(rig.run(1s), "bind pod to b");
+}
+
+TEST(Tiers, PreemptionComesAfterAllUnitsOrBeforeTheNext) {
+  const auto contest = [](const ObjectBuilder& policy, int fillers_priority) {
+    return Rig(pools_and({policy, filler("a").priority(fillers_priority), web().priority(10)})).run(1h);
+  };
+  const ObjectBuilder eager = a_then_b().spec("preemptPolicy", R"("BeforeNextUnit")");
+  EXPECT_EQ(contest(a_then_b(), 0), "bind pod to b");
+  EXPECT_EQ(contest(eager, 0), "evict filler-a");
+  EXPECT_EQ(contest(eager, 10), "bind pod to b");
+}
+
+TEST(Tiers, AWaitingPodIsWokenByItsPolicyAndByItsGroup) {
+  Rig rig({pool("a"), a_then_b(), web("1").on("a"), web("2").on("a"), web("3"), web("4")});
+  EXPECT_EQ(rig.run(1h), "");
+  rig.remove(web("1"));
+  EXPECT_EQ(rig.run(1h), "bind 3 to a");
+  rig.remove(a_then_b());
+  EXPECT_EQ(rig.run(1s), "bind 4 to a");
+}
+
+TEST(Tiers, ASkippedUnitIsReportedOnce) {
+  const ObjectBuilder policy = a_then_b().spec("units/-", R"({"resource": "eci"})");
+  Rig rig({a_then_b("plain"), policy, policy.version(2)});
+  EXPECT_EQ(rig.events(), "UnitSkipped tiers");
+}
+
+}  // namespace
+}  // namespace gpushare::test
