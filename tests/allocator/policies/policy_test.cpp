@@ -7,14 +7,14 @@
 namespace gpushare {
 namespace {
 
-struct CardUse {
+struct Filled {
   int used;
   int size;
 };
 
-NodeRoom room_with(const std::vector<CardUse>& cards, int cores_used = 0) {
+NodeRoom room_with(const std::vector<Filled>& cards, int cores_used = 0) {
   Inventory inventory;
-  for (const CardUse& card : cards) {
+  for (const Filled& card : cards) {
     inventory.cards.push_back(
         {.index = static_cast<int>(inventory.cards.size()), .memory = kGiB * card.size});
   }
@@ -40,7 +40,7 @@ Cost cost_of(const Policy& policy, const NodeRoom& room, const Demand& demand) {
 TEST(Policy, ChoosesTheCard) {
   const struct {
     const char* name;
-    std::vector<CardUse> cards;
+    std::vector<Filled> cards;
     int binpack;
     int spread;
   } cases[] = {
@@ -80,12 +80,12 @@ TEST(Policy, AlwaysFindsTheRoomThatThereIsAndNoMore) {
   test::Dice dice(1);
   for (int round = 0; round < 300; ++round) {
     const std::string policy = policy_names()[round % policy_names().size()];
-    std::vector<CardUse> cards(dice.between(1, 4));
-    for (CardUse& card : cards) card = {0, dice.between(1, 24)};
+    std::vector<Filled> cards(dice.between(1, 4));
+    for (Filled& card : cards) card = {0, dice.between(1, 24)};
     for (int step = 0; step < 12; ++step) {
       const int share = dice.between(1, 8);
-      if (std::ranges::none_of(cards, [&](CardUse card) { return card.used + share <= card.size; })) continue;
-      CardUse& chosen = cards.at(card_chosen(policy, room_with(cards), share));
+      if (std::ranges::none_of(cards, [&](Filled card) { return card.used + share <= card.size; })) continue;
+      Filled& chosen = cards.at(card_chosen(policy, room_with(cards), share));
       ASSERT_LE(chosen.used += share, chosen.size) << policy << " in round " << round;
     }
   }
