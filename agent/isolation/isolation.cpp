@@ -8,6 +8,12 @@
 namespace gpushare::agent {
 namespace {
 
+// By ACK's labels.
+bool asks_for_isolation(const kube::Node& node) {
+  const auto& labels = node.meta.labels;
+  return labels.get("ack.node.gpu.schedule") == "cgpu" && labels.get("cgpu.disable.isolation") != "true";
+}
+
 // The containers of a pod share /dev/shm, and with hostIPC so do pods; the ID keeps their ledgers apart.
 std::string new_container_id() {
   std::random_device source;
@@ -28,28 +34,23 @@ Result<> prepare(const Isolation& isolation) {
   return installed ? Result<>() : installed.error().within("cannot install the limiter");
 }
 
-bool asks_for_isolation(const kube::Node& node) {
-  const auto& labels = node.meta.labels;
-  return labels.get("ack.node.gpu.schedule") == "cgpu" && labels.get("cgpu.disable.isolation") != "true";
-}
-
-Result<std::vector<PathPair>> isolating_mounts(const Isolation& isolation, const kube::Node& node,
-                                               const std::vector<Card>& cards, MiB share) {
-  if (isolation.host_folder.empty() || !asks_for_isolation(node)) return std::vector<PathPair>();
-  if (std::ssize(cards) > limiter::kMostLimits) {
-    return fail("an isolated container can have {} cards, not {}", limiter::kMostLimits, cards.size());
+Result<Grant> isolate(Grant grant, const Admit& admitted, const kube::Node& node,
+                      const Isolation& isolation) {
+  if (isolation.host_folder.empty() || !admitted.share || !asks_for_isolation(node)) return grant;
+  if (std::ssize(admitted.cards) > limiter::kMostLimits) {
+    return fail("an isolated container can have {} cards, not {}", limiter::kMostLimits,
+                admitted.cards.size());
   }
   const Result<Installation> installed = install_limiter(isolation.library, isolation.host_folder);
   if (!installed) return installed.error().within("cannot install the limiter");
 
   // Not LD_PRELOAD: the pod's own would replace it, and musl reads it too and dies of a library for glibc.
-  std::vector<PathPair> mounts = {{installed->library, std::string(kLimiterInContainer)},
-                                  {installed->preload_list, "/etc/ld.so.preload"},
-                                  limiter_setting(limiter::kContainerKey, new_container_id())};
-  for (const Card& card : cards) {
-    mounts.push_back(limiter_setting(card.uuid, fmt::format("{}{}", share.count(), limiter::kLimitUnit)));
-  }
-  return mounts;
+  grant.mounts.push_back({installed->library, std::string(kLimiterInContainer)});
+  grant.mounts.push_back({installed->preload_list, "/etc/ld.so.preload"});
+  grant.mounts.push_back(limiter_setting(limiter::kContainerKey, new_container_id()));
+  const std::string limit = fmt::format("{}{}", admitted.share->count(), limiter::kLimitUnit);
+  for (const Card& card : admitted.cards) grant.mounts.push_back(limiter_setting(card.uuid, limit));
+  return grant;
 }
 
 }  // namespace gpushare::agent

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include "agent/core/grant.h"
 
@@ -15,12 +14,8 @@ struct Isolation {
 // Installs the limiter, so that a wrong setting stops the agent and not the first pod.
 Result<> prepare(const Isolation& isolation);
 
-// By ACK's labels.
-bool asks_for_isolation(const kube::Node& node);
-
-// What holds one container to `share` on each of its cards; nothing where isolation is off. The files are
-// restored first, in case the host folder has been emptied.
-Result<std::vector<PathPair>> isolating_mounts(const Isolation& isolation, const kube::Node& node,
-                                               const std::vector<Card>& cards, MiB share);
+// Adds the mounts that hold a container to its share, if it has one and the node's labels ask for that.
+// The files are restored first, in case the host folder has been emptied.
+Result<Grant> isolate(Grant grant, const Admit& admitted, const kube::Node& node, const Isolation& isolation);
 
 }  // namespace gpushare::agent

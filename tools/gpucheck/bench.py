@@ -35,9 +35,12 @@ class Bench:
 
     def workloads(self) -> list[Path]:
         """With the runtime linked in, and with the shared one and a default stream for each thread."""
-        return [self.nvcc("workload", "workload.cu", "-lcuda", "-ldl"),
-                self.nvcc("workload-per-thread", "workload.cu", "-lcuda", "-ldl", "--cudart=shared",
-                          "--default-stream=per-thread", f"-Xlinker=-rpath={self._runtime_folder()}")]
+        # Bound lazily, they start on the recorder, which lacks most of the driver.
+        linking = ["-lcuda", "-ldl", "-Xlinker=-z,lazy"]
+        runtime_folder = self.toolkit_file("libcudart.so").parent
+        return [self.nvcc("workload", "workload.cu", *linking),
+                self.nvcc("workload-per-thread", "workload.cu", *linking, "--cudart=shared",
+                          "--default-stream=per-thread", f"-Xlinker=-rpath={runtime_folder}")]
 
     def expect(self, holds: bool, claim: str, seen: object) -> None:
         print(f"{'ok    ' if holds else 'FAILED'} {claim}: {seen}", flush=True)
@@ -52,6 +55,3 @@ class Bench:
             if (file := Path(folder, name)).exists():
                 return file.resolve()
         raise CheckError(f"the toolkit of this nvcc has no {name}")
-
-    def _runtime_folder(self) -> Path:
-        return self.toolkit_file("libcudart.so").parent

@@ -45,13 +45,13 @@ int retains_of(Device device) { return visible_cards.at(device).primary.retains;
 }  // namespace
 
 Code cuInit(unsigned /*flags*/) {
+  if (!visible_cards.empty()) return kSuccess;
   const std::vector<unsigned> sizes = numbers_in("FAKE_NVML_GPUS");
   std::vector<unsigned> indexes = numbers_in("CUDA_VISIBLE_DEVICES");
   if (indexes.empty()) {
     indexes.resize(sizes.size());
     std::iota(indexes.begin(), indexes.end(), 0);
   }
-  visible_cards.clear();
   for (const unsigned index : indexes) {
     const auto device = static_cast<Device>(visible_cards.size());
     visible_cards.push_back({index, std::size_t{sizes.at(index)} << 20, 0, {device}, {device}});

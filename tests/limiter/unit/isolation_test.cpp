@@ -21,31 +21,36 @@ kube::Node node_labelled(const char* schedule, const char* disabled = "false") {
 
 struct IsolationTest : testing::Test {
   Installation install() const { return *install_limiter(isolation.library, isolation.host_folder); }
+  std::vector<PathPair> mounts_on(const kube::Node& node) const {
+    return isolate({}, admitted, node, isolation)->mounts;
+  }
   static std::string content(const std::string& file) { return *read_file(file, 100); }
 
   kube::Folder folder;
   Isolation isolation{folder.path() / "host", folder.write("library", "\177ELF one")};
-  std::vector<Card> cards = {{.uuid = "GPU-a"}, {.uuid = "GPU-b"}};
+  Admit admitted{.cards = {{.uuid = "GPU-a"}, {.uuid = "GPU-b"}}, .share = MiB(1500)};
 };
 
-TEST_F(IsolationTest, NeedsBothTheOptionAndTheLabel) {
-  EXPECT_FALSE(isolating_mounts(isolation, node_labelled("cgpu"), cards, kGiB)->empty());
-  EXPECT_TRUE(isolating_mounts(isolation, node_labelled("cgpu", "true"), cards, kGiB)->empty());
-  EXPECT_TRUE(isolating_mounts(isolation, node_labelled("share"), cards, kGiB)->empty());
-  EXPECT_TRUE(isolating_mounts({}, node_labelled("cgpu"), cards, kGiB)->empty());
+TEST_F(IsolationTest, NeedsTheOptionTheLabelAndAShare) {
+  EXPECT_FALSE(mounts_on(node_labelled("cgpu")).empty());
+  EXPECT_TRUE(mounts_on(node_labelled("cgpu", "true")).empty());
+  EXPECT_TRUE(mounts_on(node_labelled("share")).empty());
+  EXPECT_TRUE(isolate({}, admitted, node_labelled("cgpu"), {})->mounts.empty());
+  admitted.share.reset();
+  EXPECT_TRUE(mounts_on(node_labelled("cgpu")).empty());
 }
 
 TEST_F(IsolationTest, GivesEachContainerItsLimitsAndAnIdOfItsOwn) {
-  const std::vector<PathPair> first = *isolating_mounts(isolation, node_labelled("cgpu"), cards, MiB(1500));
-  const std::vector<PathPair> second = *isolating_mounts(isolation, node_labelled("cgpu"), cards, MiB(1500));
+  const std::vector<PathPair> first = mounts_on(node_labelled("cgpu"));
+  const std::vector<PathPair> second = mounts_on(node_labelled("cgpu"));
   ASSERT_EQ(first.size(), 5);
   EXPECT_EQ(content(first[1].on_host), first[0].in_container + "\n");
   EXPECT_NE(first[2], second[2]);
   EXPECT_EQ(first[3].in_container, "/etc/gpushare/limits/GPU-a=1500Mi");
   EXPECT_EQ(first[4].in_container, "/etc/gpushare/limits/GPU-b=1500Mi");
 
-  cards.resize(33);
-  EXPECT_EQ(isolating_mounts(isolation, node_labelled("cgpu"), cards, kGiB).error().message,
+  admitted.cards.resize(33);
+  EXPECT_EQ(isolate({}, admitted, node_labelled("cgpu"), isolation).error().message,
             "an isolated container can have 32 cards, not 33");
 }
 
