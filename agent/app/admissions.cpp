@@ -44,11 +44,11 @@ Result<Grant> Admissions::allocate(const Choice& made, const Plugin::Abandoned& 
   spdlog::info("gave {} of {} on {} to pod {}", made.units, made.resource,
                join(uuids_of(admitted->cards), ", "), admitted->pod.meta.full_name());
 
-  Grant grant =
-      make_grant(*admitted, standing_.copy().gpus, cluster_.node().value_or(kube::Node{}), options_.delivery);
+  const kube::Node node = cluster_.node().value_or(kube::Node{});
+  Grant grant = make_grant(*admitted, standing_.copy().gpus, node, options_.delivery);
   std::erase_if(grant.device_nodes,
-                [](const PathPair& node) { return access(node.on_host.c_str(), F_OK) != 0; });
-  return grant;
+                [](const PathPair& file) { return access(file.on_host.c_str(), F_OK) != 0; });
+  return isolate(std::move(grant), *admitted, node, options_.isolation);
 }
 
 // The kubelet sets no deadline, and admits no other pod while it waits.

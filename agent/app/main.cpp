@@ -24,6 +24,7 @@ Result<> run(const Options& options) {
   start_logging(options.log);
   const Result<kube::ClusterConfig> cluster = kube::load_cluster_config(options.cluster);
   if (!cluster) return cluster.error();
+  if (Result<> prepared = prepare(options.isolation); !prepared) return prepared;
 
   Agent agent(options, *cluster);
   const auto server = HttpServer::start(options.listen, make_routes(agent));

@@ -61,6 +61,9 @@ Result<std::optional<Options>> parse_options(int argc, const char* const* argv) 
                "how the runtime learns the card");
   flags.text("cdi-kind", "VENDOR/CLASS", options.delivery.cdi_kind, "of the cards' CDI devices");
   flags.text("device-folder", "FOLDER|none", options.delivery.device_folder, "where the host has nvidia0");
+  flags.text("isolation-folder", "FOLDER", options.isolation.host_folder,
+             "on the host, for the limiter; with it, nodes labelled cgpu hold containers to their shares");
+  flags.text("limiter-library", "FILE", options.isolation.library, "the limiter, to be copied there");
   flags.choice("policy", policy_names(), policy, "how to choose cards for a pod that comes with none");
   flags.number("admission-timeout", "SECONDS", admission_timeout, {1, 120}, "the longest the kubelet waits");
   flags.number("recovery-period", "SECONDS", recovery_period, {1, 86'400 * 365},

@@ -6,7 +6,11 @@
 
 #include "agent/core/grant.h"
 #include "agent/core/stock.h"
+<<<<<<< Updated upstream
 #include "agent/usage/evictions.h"
+=======
+#include "agent/isolation/isolation.h"
+>>>>>>> Stashed changes
 #include "allocator/policies/policy.h"
 #include "common/program/http_server.h"
 #include "common/program/logging.h"
@@ -23,6 +27,7 @@ struct Options {
   bool whole_cards = false;
   Reserve reserve;
   Delivery delivery;
+  Isolation isolation;
   std::shared_ptr<const Policy> policy;
   std::chrono::seconds admission_timeout{};
   std::chrono::seconds recovery_period{};
