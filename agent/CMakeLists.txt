@@ -20,10 +20,7 @@ if(GPUSHARE_AGENT)
   gpushare_program(gpushare-agent
     SOURCES app/admissions.cpp app/agent.cpp app/alarm.cpp app/card_monitor.cpp app/cluster.cpp app/main.cpp
             app/metrics.cpp app/options.cpp app/publisher.cpp app/registration.cpp app/registry.cpp
-<<<<<<< Updated upstream
             app/usage_watch.cpp usage/usage_metrics.cpp
-    LIBRARIES agent_kubelet agent_nvml kubeclient_transport common_program prometheus-cpp::core)
-=======
-    LIBRARIES agent_isolation agent_kubelet agent_nvml kubeclient_transport common_program prometheus-cpp::core)
->>>>>>> Stashed changes
+    LIBRARIES agent_isolation agent_kubelet agent_nvml kubeclient_transport common_program
+              prometheus-cpp::core)
 endif()

@@ -6,11 +6,8 @@
 
 #include "agent/core/grant.h"
 #include "agent/core/stock.h"
-<<<<<<< Updated upstream
-#include "agent/usage/evictions.h"
-=======
 #include "agent/isolation/isolation.h"
->>>>>>> Stashed changes
+#include "agent/usage/evictions.h"
 #include "allocator/policies/policy.h"
 #include "common/program/http_server.h"
 #include "common/program/logging.h"
