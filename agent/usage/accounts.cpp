@@ -37,10 +37,10 @@ bool is_beyond_doubt(const CardSample& sample) {
   }
   // Memory that processes share can be counted for each of them.
   if (sum > *sample.used + kReadingSlack) return false;
-  // One process may have ended meanwhile. If none can be found, we do not see the host's.
-  return sample.processes->empty() || std::ranges::any_of(*sample.processes, [](const GpuProcess& each) {
-           return each.origin.has_value();
-         });
+  // Outside the host's PID namespace the driver hides the processes, or gives PIDs that cannot be found.
+  if (sample.processes->empty()) return *sample.used <= kReadingSlack;
+  return std::ranges::any_of(*sample.processes,
+                             [](const GpuProcess& each) { return each.origin.has_value(); });
 }
 
 // A static pod's cgroup has another UID than its mirror, and a new container's ID is not yet in the status.

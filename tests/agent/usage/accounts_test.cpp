@@ -107,6 +107,8 @@ TEST(Accounts, ADoubtfulReadingChargesNobody) {
       {"no total", {.uuid = "GPU-0", .processes = {{greedy}}}},
       {"an unknown amount", card_running(0, {greedy, {.origin = Origin{}}})},
       {"more than the card has in use", {.uuid = "GPU-0", .used = kGiB, .processes = {{greedy}}}},
+      {"memory in use by no process",
+       {.uuid = "GPU-0", .used = kGiB, .processes = std::vector<GpuProcess>{}}},
       {"no process can be found", card_running(0, {{.used = kGiB * 5}})},
   };
   for (const auto& [name, card] : cases) {
