@@ -22,6 +22,10 @@ refuse() {
   fail "$1 (see --help)" 2
 }
 
+as_root() {
+  if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
 # The system's Python, not the first on PATH: that is the one that sees apt's modules.
 python() {
   /usr/bin/python3 "$@"

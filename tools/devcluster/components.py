@@ -14,6 +14,7 @@ def start_controller_manager(plane: ControlPlane, controllers: Sequence[str]) ->
     return plane.start("kube-controller-manager", flags(
         kubeconfig=plane.admin_kubeconfig,
         controllers=",".join(controllers),
+        root_ca_file=plane.authority.certificate,
         leader_elect=False,
         secure_port=0))
 

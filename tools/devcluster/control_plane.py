@@ -11,11 +11,13 @@ from devcluster.audit import audit_flags
 from devcluster.metrics import Metrics
 from devcluster.pki import Authority, KeyPair
 from devcluster.ports import LOOPBACK, reserve_port
-from devcluster.process import Process, flags, run
+from devcluster.process import Process, flags, require_isolation, run
 from devcluster.scratch import scratch_folder
 
 # The one DNS name in the API server's certificate.
 SERVER_NAME = "kubernetes.default.svc"
+# Where pods look for the API server, on port 443.
+SERVICE_ADDRESS = "10.0.0.1"
 
 
 class ControlPlane:
@@ -24,16 +26,17 @@ class ControlPlane:
     `api` and `admin_kubeconfig` have every right. `unchecked` also gets past the chart's admission policies.
     """
 
-    def __init__(self, folder: Path, version: str, cleanup: ExitStack) -> None:
+    def __init__(self, folder: Path, version: str, cleanup: ExitStack, serves_pods: bool) -> None:
         self.folder = folder
         self.version = version
-        self.port = reserve_port()
+        self.port = 443 if serves_pods else reserve_port()
+        self.serves_pods = serves_pods
         self.authority = Authority(folder / "pki")
         self._cleanup = cleanup
         self._etcd_url = f"http://{LOOPBACK}:{reserve_port()}"
         self._etcd_peer_url = f"http://{LOOPBACK}:{reserve_port()}"
         self._serving = self.authority.issue_server(
-            "kube-apiserver", [f"IP:{LOOPBACK}", f"DNS:{SERVER_NAME}"])
+            "kube-apiserver", [f"IP:{LOOPBACK}", f"IP:{SERVICE_ADDRESS}", f"DNS:{SERVER_NAME}"])
         self._token_signer = self.authority.issue_client("token-signer")
 
         admin = self.authority.issue_client("admin", ["system:masters"])
@@ -87,9 +90,11 @@ class ControlPlane:
 
     def start_api_server(self) -> None:
         """Can be called again after `api_server.kill()`; the port is kept."""
+        # These hold nodes and pods back until a controller has seen to them.
+        need_controllers = ["TaintNodesByCondition", *([] if self.serves_pods else ["ServiceAccount"])]
         self.api_server = self.start("kube-apiserver", audit_flags(self.folder) + flags(
             etcd_servers=self._etcd_url,
-            bind_address=LOOPBACK,
+            bind_address="0.0.0.0" if self.serves_pods else LOOPBACK,
             advertise_address=LOOPBACK,
             secure_port=self.port,
             tls_cert_file=self._serving.certificate,
@@ -102,14 +107,17 @@ class ControlPlane:
             service_cluster_ip_range="10.0.0.0/24",
             endpoint_reconciler_type="none",
             allow_privileged=True,
-            # These two hold pods and nodes back until a controller has seen to them.
-            disable_admission_plugins="ServiceAccount,TaintNodesByCondition"))
+            disable_admission_plugins=",".join(need_controllers)))
         self.api_server.wait_until(
             lambda: self.api.answers("/readyz") and self.api.answers("/api/v1/namespaces/default"),
             "readiness")
 
 
 @contextmanager
-def start_control_plane(version: str = programs.DEFAULT_VERSION) -> Iterator[ControlPlane]:
+def start_control_plane(version: str = programs.DEFAULT_VERSION,
+                        serves_pods: bool = False) -> Iterator[ControlPlane]:
+    """With `serves_pods`, pods get tokens and can reach it, which is only for a private network."""
+    if serves_pods:
+        require_isolation("a control plane for pods")
     with scratch_folder() as folder, ExitStack() as cleanup:
-        yield ControlPlane(folder, version, cleanup)
+        yield ControlPlane(folder, version, cleanup, serves_pods)

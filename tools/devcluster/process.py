@@ -90,5 +90,10 @@ def flags(**values: object) -> list[str]:
     return [f"--{name.replace('_', '-')}={value}" for name, value in values.items()]
 
 
+def require_isolation(what: str) -> None:
+    if not os.environ.get("GPUSHARE_ISOLATED"):
+        raise ClusterError(f"{what} needs root and namespaces of its own: run this under tools/isolated")
+
+
 def _tied_to_parent(command: Command) -> Command:
     return ["setpriv", "--pdeathsig", "KILL", "--", *command]

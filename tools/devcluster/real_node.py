@@ -2,19 +2,17 @@
 
 import http.client
 import json
-import os
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from devcluster import kubeconfig, runtime
+from devcluster import kubeconfig, pod_network, runtime
 from devcluster.api import ApiError, Json
 from devcluster.control_plane import ControlPlane
-from devcluster.errors import ClusterError
 from devcluster.metrics import Metrics
 from devcluster.objects import resource
 from devcluster.ports import LOOPBACK
-from devcluster.process import flags
+from devcluster.process import flags, require_isolation
 
 NODE = "node-1"
 
@@ -41,7 +39,7 @@ _SETTINGS: Json = {
 
 
 class RealNode:
-    """Made by `start_real_node`. Its pods need `hostNetwork`, and the image `runtime.IMAGE`."""
+    """Made by `start_real_node`. Pods need `runtime.IMAGE`, and `hostNetwork` unless `serves_pods`."""
 
     def __init__(self, plane: ControlPlane, containers: runtime.Runtime) -> None:
         self.plane = plane
@@ -99,9 +97,9 @@ class RealNode:
 
 @contextmanager
 def start_real_node(plane: ControlPlane) -> Iterator[RealNode]:
-    if not os.environ.get("GPUSHARE_ISOLATED"):
-        raise ClusterError("a kubelet needs root and namespaces of its own: run this under tools/isolated")
-    containers = runtime.Runtime(plane.folder / "containerd")
+    require_isolation("a kubelet")
+    network = pod_network.routed() if plane.serves_pods else pod_network.NONE
+    containers = runtime.Runtime(plane.folder / "containerd", network)
     try:
         node = RealNode(plane, containers)
         try:

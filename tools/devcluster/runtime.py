@@ -10,6 +10,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from devcluster.api import Json
 from devcluster.process import Process, run
 from devcluster.waiting import wait_for
 
@@ -34,20 +35,22 @@ cni = {{ bin_dir = "/usr/lib/cni", conf_dir = "{folder}/cni" }}
 
 
 class Runtime:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, network: Json) -> None:
         self._folder = folder
         (folder / "cni").mkdir(parents=True)
-        loopback = {"cniVersion": "0.3.1", "name": "lo", "type": "loopback"}
-        (folder / "cni/10-lo.conf").write_text(json.dumps(loopback))
+        (folder / "cni/pods.conf").write_text(json.dumps({"cniVersion": "0.3.1", "name": "pods", **network}))
         (folder / "config.toml").write_text(_CONFIGURATION.format(folder=folder, image=IMAGE))
-        (folder / "image.tar").write_bytes(_image_archive())
+        (folder / "image.tar").write_bytes(_busybox_archive())
         self.start()
-        run(["ctr", "--namespace=k8s.io", "images", "import", folder / "image.tar"])
+        self.ctr("images", "import", folder / "image.tar")
+
+    def ctr(self, *arguments: str | Path) -> str:
+        return run(["ctr", "--namespace=k8s.io", *arguments])
 
     def start(self) -> None:
         # In a PID namespace of its own, whose end is the end of every container. The shell reaps orphans.
         self._process = Process("containerd", [
-            "unshare", "--pid", "--mount-proc", "--fork", "--kill-child",
+            "unshare", "--pid", "--mount-proc", "--fork", "--kill-child", "--propagation=slave",
             "sh", "-c", 'containerd --config "$0" & wait', self._folder / "config.toml"], self._folder)
         self._process.wait_until(SOCKET.exists, "its socket")
 
@@ -74,17 +77,22 @@ def _remove_cgroups(container: str) -> bool:
     return not groups()
 
 
-def _image_archive() -> bytes:
+def _busybox_archive() -> bytes:
     layer = _tar({"bin/busybox": Path("/bin/busybox").read_bytes()},
                  links={f"bin/{applet}": "busybox" for applet in ("sh", "sleep", "env", "find")})
+    # The variable is as in CUDA's images.
+    settings = {"Env": ["PATH=/bin", "NVIDIA_VISIBLE_DEVICES=all"], "Cmd": ["sleep", "999999"]}
+    return image_archive(IMAGE, layer, settings)
+
+
+def image_archive(name: str, layer: bytes, settings: Json) -> bytes:
     configuration = {
         "architecture": {"x86_64": "amd64", "aarch64": "arm64"}[platform.machine()],
         "os": "linux",
-        # As CUDA's images do.
-        "config": {"Env": ["PATH=/bin", "NVIDIA_VISIBLE_DEVICES=all"], "Cmd": ["sleep", "999999"]},
+        "config": settings,
         "rootfs": {"type": "layers", "diff_ids": [f"sha256:{hashlib.sha256(layer).hexdigest()}"]},
     }
-    manifest = [{"Config": "config.json", "RepoTags": [IMAGE], "Layers": ["layer.tar"]}]
+    manifest = [{"Config": "config.json", "RepoTags": [name], "Layers": ["layer.tar"]}]
     return _tar({"manifest.json": json.dumps(manifest).encode(),
                  "config.json": json.dumps(configuration).encode(), "layer.tar": layer}, links={})
 
