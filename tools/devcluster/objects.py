@@ -9,6 +9,9 @@ from devcluster.api import Json
 
 GPU_MEM = "aliyun.com/gpu-mem"
 GPU_COUNT = "aliyun.com/gpu-count"
+WHOLE_GPU = "nvidia.com/gpu"
+FINE_SHARES = "gpushare.dev/shares"
+FINE_MEMORY = "gpushare.dev/memory"
 INVENTORY = "gpushare.dev/inventory"
 ALLOCATION = "gpushare.dev/allocation"
 
@@ -45,6 +48,23 @@ def node(name: str, cards: Sequence[int] = (), *, inventory: bool = False,
                 "conditions": [{"type": "Ready", "status": "True"}]})
 
 
+def served_node(name: str, cards: Sequence[int], *, islands: Sequence[int] = (),
+                allocatable: Amounts | None = None, **fields: Any) -> Json:
+    """As our agent leaves a node whose whole cards it serves too.
+
+    `islands` gives each card a number, and NVLink joins those that have the same.
+    """
+    offered: Amounts = {WHOLE_GPU: len(cards), FINE_SHARES: 64 * len(cards), FINE_MEMORY: f"{sum(cards)}Gi"}
+    made = node(name, cards, allocatable={**offered, **(allocatable or {})}, **fields)
+    inventory = _inventory(name, cards) | {"wholeCards": True}
+    for gpu, island in zip(inventory["gpus"], islands):
+        gpu["numa"] = island
+        gpu["links"] = {str(peer): "NV4 PHB" if other == island else "SYS"
+                        for peer, other in enumerate(islands) if peer != gpu["index"]}
+    made["metadata"].setdefault("annotations", {})[INVENTORY] = json.dumps(inventory)
+    return made
+
+
 def card_uuid(node_name: str, index: int) -> str:
     return f"GPU-{uuid.uuid5(uuid.NAMESPACE_DNS, f'{index}.{node_name}')}"
 
@@ -65,6 +85,14 @@ def pod(name: str, share: int | str = 0, *, limits: Amounts | None = None,
         "v1", "Pod", name, namespace, labels=labels, annotations=annotations,
         spec={"schedulerName": scheduler, "containers": [container(share=share, limits=limits)],
               **spec})
+
+
+def fine(name: str, memory: str, cards: int = 1, **fields: Any) -> Json:
+    return pod(name, limits={FINE_SHARES: cards, FINE_MEMORY: memory}, **fields)
+
+
+def whole(name: str, cards: int = 1, **fields: Any) -> Json:
+    return pod(name, limits={WHOLE_GPU: cards}, **fields)
 
 
 def _inventory(node_name: str, cards: Sequence[int]) -> Json:
