@@ -59,7 +59,7 @@ def test_pods_of_several_cards_stay_within_an_nvlink_island(rig):
     cards = rig.cards(*[16] * 8, islands=(4, 4))
     rig.start_agent(cards, "--whole-cards")
     assert [gpu["numa"] for gpu in rig.inventory()] == [0] * 4 + [1] * 4
-    assert [link.startswith("NV") for link in rig.inventory()[0]["links"].values()] == [True] * 3 + [False] * 4
+    assert list(rig.inventory()[0]["links"].values()) == ["NV2 PXB"] * 3 + ["SYS"] * 4
     # Now the first four free cards, and then the first two, would span both islands.
     rig.cards_in_use([rig.place("in-the-way", 16, cards.uuids[0])])
 
@@ -73,7 +73,7 @@ def test_pods_of_several_cards_stay_within_an_nvlink_island(rig):
         two, pair = run(whole_pod(f"two-{scheduler}", 2, scheduler=scheduler))
         assert max(pair) < 4
         rig.api.delete(four)
-        shares, indexes = run(reporting_pod(f"shares-{scheduler}", limits=fine("2Gi", 2), scheduler=scheduler))
+        shares, indexes = run(reporting_pod(f"fine-{scheduler}", limits=fine("2Gi", 2), scheduler=scheduler))
         assert min(indexes) >= 4
         rig.api.delete(two)
         rig.api.delete(shares)

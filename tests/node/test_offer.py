@@ -42,14 +42,17 @@ def test_each_card_is_offered_at_its_own_size_and_restored_when_wiped(rig):
 
 
 def test_the_largest_node_is_offered_in_full_and_only_devices_go_with_a_broken_card(rig):
+    def devices():
+        return [rig.offered(name) for name in (GPU_MEM, SHARES, WHOLE)]
+
     cards = rig.cards(*[80] * 8)
     rig.start_agent(cards, "--whole-cards")
-    assert [rig.offered(name) for name in (GPU_MEM, SHARES, WHOLE)] == [640, 512, 8]
+    assert devices() == [640, 512, 8]
     rig.run("all-of-it", limits=fine("640Gi", cards=8))
 
     cards.raise_xid(0, 79)
     rig.wait_for_health(False, *[True] * 7)
-    wait_for(lambda: [rig.offered(name) for name in (GPU_MEM, SHARES, WHOLE)] == [560, 448, 7], "one card less")
+    wait_for(lambda: devices() == [560, 448, 7], "one card less")
     assert rig.memory_offered() == ["640Gi"] * 2
 
 

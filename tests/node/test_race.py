@@ -87,8 +87,10 @@ def holders_over_time(rig):
         with closing(rig.api.watch(WORKLOADS)) as events:
             for event in takewhile(lambda event: event["object"]["metadata"]["name"] != "the-end", events):
                 pod = event["object"]
-                pods[pod["metadata"]["uid"]] = pod if event["type"] != "DELETED" and holds_cards(pod) else None
-                history.append(list(filter(None, pods.values())))
+                pods.pop(pod["metadata"]["uid"], None)
+                if event["type"] != "DELETED" and holds_cards(pod):
+                    pods[pod["metadata"]["uid"]] = pod
+                history.append(list(pods.values()))
 
     history = []
     with ThreadPoolExecutor(1) as pool:

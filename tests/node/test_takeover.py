@@ -128,7 +128,7 @@ def test_it_takes_whole_cards_over_from_nvidia_and_gives_them_back(rig):
         assert "NVIDIA's device plugin serves nvidia.com/gpu" in rig.node_note("StandingBy")
         old, taken = run_under_nvidia(rig, "old")
         [free] = set(cards.uuids) - {taken}
-        assert f"its card {taken} is held whole by pod default/old" in rig.refusal(rig.place("late", 1, taken))
+        assert f"{taken} is held whole by pod default/old" in rig.refusal(rig.place("late", 1, taken))
         assert not rig.serves_whole_cards()
         assert agent.metrics().total("gpushare_agent_resource_served", resource=WHOLE) == 0
         waiting = rig.api.create(reporting_pod("share", 4))

@@ -24,14 +24,16 @@ class FakeCards:
     `islands` are the lengths of the runs of cards that NVLink joins.
     """
 
-    def __init__(self, folder: Path, sizes: Sequence[int], seed: int = 0, islands: Sequence[int] = ()) -> None:
+    def __init__(self, folder: Path, sizes: Sequence[int], seed: int = 0,
+                 islands: Sequence[int] = ()) -> None:
         self.sizes = sizes
         self.uuids = [f"GPU-{seed:08x}-0000-4000-8000-{index:012x}" for index in range(len(sizes))]
         self._faults = Path(tempfile.mkdtemp(prefix="cards-", dir=folder))
         # Root without capabilities may not be able to enter the home folder that holds the build.
         self.library = shutil.copy(built_program(PROGRAM).parents[1] / "lib/libfake-nvml.so", self._faults)
         self.environment = {"FAKE_NVML_GPUS": ",".join(map(str, sizes)), "FAKE_NVML_SEED": str(seed),
-                            "FAKE_NVML_FAULTS": str(self._faults), "FAKE_NVML_ISLANDS": ",".join(map(str, islands))}
+                            "FAKE_NVML_FAULTS": str(self._faults),
+                            "FAKE_NVML_ISLANDS": ",".join(map(str, islands))}
 
     def set_fault(self, name: str, content: int | str = 0) -> None:
         """The stand-in's source lists the names."""
