@@ -35,8 +35,9 @@ class Ledger {
   // Those of its cards that are here.
   CardSet set_of(const Allocation& allocation) const;
 
-  // Known to be on this card. More than its memory means that it is overfilled.
+  // Known to be on this card.
   MiB booked(std::size_t slot) const { return uses_[slot].booked; }
+  bool is_overfilled(std::size_t slot) const { return booked(slot) > cards()[slot].memory; }
   // Some pod has a share of it.
   bool is_shared(std::size_t slot) const { return uses_[slot].shared; }
   // Shares whose card is unknown. They count against every card.

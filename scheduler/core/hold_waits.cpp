@@ -12,8 +12,7 @@ bool has_lost_its_place(const PodInfo& pod, const NodeState* node) {
   const Ledger& ledger = node->cards();
   const std::optional<std::vector<std::size_t>> slots = ledger.slots_of(pod.cards);
   return !slots || std::ranges::any_of(*slots, [&](std::size_t slot) {
-    const Card& card = ledger.cards()[slot];
-    return !card.healthy || ledger.booked(slot) > card.memory;
+    return !ledger.cards()[slot].healthy || ledger.is_overfilled(slot);
   });
 }
 

@@ -1,5 +1,7 @@
 #include "scheduler/core/node_alarms.h"
 
+#include "allocator/names.h"
+
 namespace gpushare::scheduler {
 namespace {
 
@@ -15,18 +17,23 @@ std::optional<Fault> find_fault(const NodeState& node) {
   }
   const Ledger& ledger = node.cards();
   for (std::size_t slot = 0; slot < ledger.cards().size(); ++slot) {
-    const Card& card = ledger.cards()[slot];
-    if (ledger.booked(slot) <= card.memory) continue;
-    return Fault{
-        "GPUOverfilled",
-        fmt::format("Card {} of node {} has {} booked of its {}. Is another scheduler placing shares?",
-                    card.index, node.name(), to_whole_units(ledger.booked(slot)),
-                    to_whole_units(card.memory))};
+    if (!ledger.is_overfilled(slot)) continue;
+    return Fault{"GPUOverfilled",
+                 fmt::format("Card {} of node {} has {}. Is another scheduler placing shares?",
+                             ledger.cards()[slot].index, node.name(), describe_booking(ledger, slot))};
   }
   return std::nullopt;
 }
 
 }  // namespace
+
+std::string describe_booking(const Ledger& ledger, std::size_t slot) {
+  const MiB booked = ledger.booked(slot);
+  const std::string_view resource =
+      booked == from_units(to_whole_units(booked)) ? names::kGpuMemory : names::kFineMemory;
+  return fmt::format("{} booked of its {}", amount_text(booked, resource),
+                     amount_text(ledger.cards()[slot].memory, resource));
+}
 
 RecordEvent node_warning(const NodeState& node, std::string reason, std::string note,
                          std::string controller) {

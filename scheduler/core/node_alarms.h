@@ -8,6 +8,9 @@
 
 namespace gpushare::scheduler {
 
+// "20 booked of its 16", or in MiB where units would hide a part.
+std::string describe_booking(const Ledger& ledger, std::size_t slot);
+
 RecordEvent node_warning(const NodeState& node, std::string reason, std::string note, std::string controller);
 
 // Reports, once each, the faults of a node that its operator must mend: cards that cannot be read, and
