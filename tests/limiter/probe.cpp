@@ -6,9 +6,9 @@
 // pointer to those 64-bit words, or _ for the first word that the last call left. SYMBOL@VERSION names the
 // version of CUDA to ask for. The answer is a line of the code and the words as the call left them.
 //
-//   race N CALL   N threads make the call at once, on device 0; the answer is the number of successes
-//   churn         allocates and frees for ever, in a thread
-//   fork          the child takes the lines up to `exit`
+//   race N TIMES CALL   N threads at once repeat the call on device 0; the answer is how often it succeeded
+//   churn               allocates and frees for ever, in a thread
+//   fork                the child takes the lines up to `exit`
 
 #include <dlfcn.h>
 #include <sys/wait.h>
@@ -17,6 +17,7 @@
 #include <array>
 #include <atomic>
 #include <cstdint>
+#include <future>
 #include <iostream>
 #include <latch>
 #include <sstream>
@@ -60,65 +61,76 @@ void* find(const std::string& symbol, int version) {
   return way == "dlsym" ? dlsym(load("libcuda.so.1"), symbol.c_str()) : ask_for(symbol, version);
 }
 
-struct Answer {
-  unsigned code;
+struct Call {
+  explicit Call(const std::string& line, Word previous = 0) {
+    std::istringstream text(line);
+    std::string name;
+    text >> name;
+    const std::size_t at = name.find('@');
+    const int version = at == name.npos ? 11030 : std::stoi(name.substr(at + 1));
+    function = reinterpret_cast<Function>(find(name.substr(0, at), version));
+    if (function == nullptr) throw std::runtime_error("there is no " + name);
+
+    words.reserve(line.size());  // They must not move.
+    std::size_t count = 0;
+    for (std::string argument; text >> argument;) arguments.at(count++) = parse(argument, previous);
+  }
+
+  Word parse(const std::string& argument, Word previous) {
+    if (!argument.starts_with('[')) return argument == "_" ? previous : std::stoull(argument);
+    const Word* const first = words.data() + words.size();
+    std::istringstream list(argument);
+    for (Word word = 0; list.ignore() >> word;) words.push_back(word);
+    return reinterpret_cast<Word>(first);
+  }
+
+  unsigned make() const { return std::apply(function, arguments); }
+
+  Function function = nullptr;
+  std::array<Word, 5> arguments{};
   std::vector<Word> words;
 };
 
-Answer call(const std::string& line, Word previous = 0) {
-  std::istringstream text(line);
-  std::string name;
-  text >> name;
-  const std::size_t at = name.find('@');
-  void* const function = find(name.substr(0, at), at == name.npos ? 11030 : std::stoi(name.substr(at + 1)));
-  if (function == nullptr) throw std::runtime_error("there is no " + name);
-
-  std::array<Word, 5> arguments{};
-  std::vector<Word> words;
-  words.reserve(line.size());  // They must not move.
-  std::size_t count = 0;
-  for (std::string argument; text >> argument; ++count) {
-    if (argument.starts_with('[')) {
-      arguments.at(count) = reinterpret_cast<Word>(words.data() + words.size());
-      std::istringstream list(argument);
-      for (Word word = 0; list.ignore() >> word;) words.push_back(word);
-    } else {
-      arguments.at(count) = argument == "_" ? previous : std::stoull(argument);
-    }
-  }
-  const unsigned code = std::apply(reinterpret_cast<Function>(function), arguments);
-  return {code, std::move(words)};
+void enter_context() {
+  Call retain("cuDevicePrimaryCtxRetain [0] 0");
+  retain.make();
+  Call("cuCtxSetCurrent _", retain.words[0]).make();
 }
-
-void enter_context() { call("cuCtxSetCurrent _", call("cuDevicePrimaryCtxRetain [0] 0").words[0]); }
 
 int race(std::istringstream request) {
   int racers = 0;
+  int times = 0;
   std::string line;
-  std::getline(request >> racers, line);
+  std::getline(request >> racers >> times, line);
   std::atomic<int> successes = 0;
   std::latch start(racers);
   std::vector<std::jthread> threads(racers);
   for (std::jthread& thread : threads) {
     thread = std::jthread([&] {
       enter_context();
+      Call call(line);
       start.arrive_and_wait();
-      if (call(line).code == 0) ++successes;
+      for (int time = 0; time < times && call.make() == 0; ++time) ++successes;
     });
   }
   threads.clear();
   return successes;
 }
 
+// Returns when the thread has begun.
 void churn() {
-  enter_context();
-  const auto allocate = reinterpret_cast<Function>(find("cuMemAlloc_v2", 11030));
-  const auto release = reinterpret_cast<Function>(find("cuMemFree_v2", 11030));
-  std::thread([=, context = call("cuDevicePrimaryCtxRetain [0] 0").words[0]] {
-    call("cuCtxSetCurrent _", context);
-    for (Word address = 0;; release(address, 0, 0, 0, 0))
-      allocate(reinterpret_cast<Word>(&address), 512, 0, 0, 0);
+  std::promise<void> begun;
+  const std::future<void> beginning = begun.get_future();
+  std::thread([begun = std::move(begun)]() mutable {
+    enter_context();
+    Call allocate("cuMemAlloc_v2 [0] 512");
+    const Call release("cuMemFree_v2 0");
+    begun.set_value();
+    while (true) {
+      if (allocate.make() == 0) release.function(allocate.words[0], 0, 0, 0, 0);
+    }
   }).detach();
+  beginning.wait();
 }
 
 void serve() {
@@ -131,10 +143,10 @@ void serve() {
     } else if (line.starts_with("race ")) {
       std::cout << race(std::istringstream(line.substr(5)));
     } else {
-      const Answer answer = call(line, previous);
-      std::cout << answer.code;
-      for (const Word word : answer.words) std::cout << ' ' << word;
-      if (!answer.words.empty()) previous = answer.words[0];
+      Call call(line, previous);
+      std::cout << call.make();
+      for (const Word word : call.words) std::cout << ' ' << word;
+      if (!call.words.empty()) previous = call.words[0];
     }
   }
 }

@@ -1,5 +1,6 @@
 """A container in miniature: processes with the limiter preloaded, on the stand-in driver."""
 
+import select
 import subprocess
 import uuid
 from pathlib import Path
@@ -68,12 +69,12 @@ class Probe:
     def __init__(self, way, environment):
         self._child = subprocess.Popen([built_program("cuda-probe"), way], env=environment, text=True,
                                        stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
-        self.pid = self._child.pid
 
     def send(self, *words):
         print(*(str(word).replace(", ", ",") for word in words), file=self._child.stdin, flush=True)
 
     def receive(self):
+        assert select.select([self._child.stdout], [], [], 120)[0], "the probe hangs"
         line = self._child.stdout.readline()
         assert line, f"the probe died: {self.kill()}"
         return [int(word) for word in line.split()]

@@ -1,39 +1,42 @@
 """One limit for all threads and processes of a container."""
 
 import stat
+import time
 
-from probe import CONTEXT, GIB, MIB, card_uuid
+from probe import CONTEXT, GIB, MIB, card_uuid, on_device
 
 
 def test_racing_threads_and_processes_get_exactly_what_fits(container):
     probes = [container.start() for _ in range(4)]
-    size = (3 * GIB - 4 * CONTEXT) // 16
+    size = 8192
+    fitting = (3 * GIB - 4 * CONTEXT) // size
     for probe in probes:
-        probe.send("race", 16, "cuMemAlloc_v2", [0], size)
-    assert sum(probe.receive()[0] for probe in probes) == 16
+        probe.send("race", 4, fitting, "cuMemCreate", [0], size, on_device(0), 0)
+    assert sum(probe.receive()[0] for probe in probes) == fitting
 
 
 def test_threads_that_start_together_pay_for_one_context(container):
     first = container.start()
     first.allocate(3 * GIB - 2 * CONTEXT)
-    assert container.launch().call("race", 16, "cuLaunchKernel") == [16]
+    assert container.launch().call("race", 16, 1, "cuLaunchKernel") == [16]
 
 
 def test_processes_that_start_together_share_one_ledger(container):
     probes = [container.launch() for _ in range(8)]
     for probe in probes:
-        probe.send("race", 1, "cuMemAlloc_v2", [0], 2 * GIB)
+        probe.send("race", 1, 1, "cuMemAlloc_v2", [0], 2 * GIB)
     assert sum(probe.receive()[0] for probe in probes) == 1
     assert stat.S_IMODE(container.ledger.stat().st_mode) == 0o666
 
 
 def test_a_killed_process_gives_its_memory_back_whatever_it_was_doing(container):
     survivor = container.start()
-    for _ in range(30):
+    for _ in range(50):
         victim = container.start()
         victim.allocate(2 * GIB)
-        victim.call("churn")
         assert survivor.cannot_allocate(2 * GIB)
+        victim.call("churn")
+        time.sleep(0.01)  # Some of the kills then find it holding the ledger's mutex.
         victim.kill()
         survivor.do("cuMemFree_v2", survivor.allocate(3 * GIB - CONTEXT))
 
