@@ -248,20 +248,24 @@ spec:
       expression: request.userInfo.username != 'system:serviceaccount:gpushare-system:gpushare-agent'
     - name: not-the-making-of-a-hold-or-stand-in
       expression: "request.operation != 'CREATE' || request.userInfo.username != \"system:serviceaccount:gpushare-system:gpushare-scheduler\""
+    - name: changes-a-record
+      expression: >-
+        size(
+        ["gpushare.dev/allocation","scheduler.framework.gpushare.allocation","ALIYUN_COM_GPU_MEM_IDX"].filter(key, object.metadata.?annotations[?key] != (request.operation == 'CREATE' ? dyn({}) : dyn(oldObject.metadata)).?annotations[?key]) +
+        ["aliyun.com/gpu-count"].filter(key, object.metadata.?labels[?key] != (request.operation == 'CREATE' ? dyn({}) : dyn(oldObject.metadata)).?labels[?key]) +
+        ["gpushare.dev/evict","gpushare.dev/held-card"].filter(key, object.metadata.?annotations[?key] != (request.operation == 'CREATE' ? dyn({}) : dyn(oldObject.metadata)).?annotations[?key]) +
+        ["gpushare.dev/role"].filter(key, object.metadata.?labels[?key] != (request.operation == 'CREATE' ? dyn({}) : dyn(oldObject.metadata)).?labels[?key])) > 0
   variables:
-    - name: before
-      expression: "request.operation == 'CREATE' ? dyn({}) : dyn(oldObject.metadata)"
     - name: isBound
       expression: request.operation == 'UPDATE' && has(oldObject.spec.nodeName)
-    # Aliyun's plugin must still be able to change ALIYUN_COM_GPU_MEM_ASSIGNED and _ASSUME_TIME.
     - name: cardChanges
       expression: >-
-        ["gpushare.dev/allocation","scheduler.framework.gpushare.allocation","ALIYUN_COM_GPU_MEM_IDX"].filter(key, object.metadata.?annotations[?key] != variables.before.?annotations[?key]) +
-        ["aliyun.com/gpu-count"].filter(key, object.metadata.?labels[?key] != variables.before.?labels[?key])
+        ["gpushare.dev/allocation","scheduler.framework.gpushare.allocation","ALIYUN_COM_GPU_MEM_IDX"].filter(key, object.metadata.?annotations[?key] != (request.operation == 'CREATE' ? dyn({}) : dyn(oldObject.metadata)).?annotations[?key]) +
+        ["aliyun.com/gpu-count"].filter(key, object.metadata.?labels[?key] != (request.operation == 'CREATE' ? dyn({}) : dyn(oldObject.metadata)).?labels[?key])
     - name: markChanges
       expression: >-
-        ["gpushare.dev/evict","gpushare.dev/held-card"].filter(key, object.metadata.?annotations[?key] != variables.before.?annotations[?key]) +
-        ["gpushare.dev/role"].filter(key, object.metadata.?labels[?key] != variables.before.?labels[?key])
+        ["gpushare.dev/evict","gpushare.dev/held-card"].filter(key, object.metadata.?annotations[?key] != (request.operation == 'CREATE' ? dyn({}) : dyn(oldObject.metadata)).?annotations[?key]) +
+        ["gpushare.dev/role"].filter(key, object.metadata.?labels[?key] != (request.operation == 'CREATE' ? dyn({}) : dyn(oldObject.metadata)).?labels[?key])
   validations:
     - expression: "!variables.isBound || size(variables.cardChanges) == 0"
       reason: Forbidden
@@ -304,6 +308,12 @@ spec:
   matchConditions:
     - name: is-checked
       expression: '!("gpushare:exempt" in request.userInfo.?groups.orValue([]))'
+    - name: has-a-share
+      expression: >-
+        [request.kind.kind == 'Pod' ? dyn(object) : request.kind.kind == 'CronJob' ? dyn(object).spec.jobTemplate.spec.template : dyn(object).spec.template].exists(pod,
+        (pod.spec.?initContainers.orValue([]) + pod.spec.containers).exists(container,
+        ['aliyun.com/gpu-mem', 'gpushare.dev/shares', 'gpushare.dev/memory'].exists(resource,
+        container.?resources.?limits[?resource].orValue('0') != '0')))
   variables:
     - name: pod
       expression: "request.kind.kind == 'Pod' ? dyn(object) : request.kind.kind == 'CronJob' ? dyn(object).spec.jobTemplate.spec.template : dyn(object).spec.template"
@@ -627,23 +637,16 @@ spec:
       - {apiGroups: [""], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [replicationcontrollers]}
       - {apiGroups: [apps], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [daemonsets, deployments, replicasets, statefulsets]}
       - {apiGroups: [batch], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [cronjobs, jobs]}
-  variables:
-    - name: pod
-      expression: "request.kind.kind == 'Pod' ? dyn(object) : request.kind.kind == 'CronJob' ? dyn(object).spec.jobTemplate.spec.template : dyn(object).spec.template"
-    - name: asks
+  matchConditions:
+    - name: has-a-share
       expression: >-
-        (variables.pod.spec.?initContainers.orValue([]) + variables.pod.spec.containers).map(container, {
-        'bytes': dyn(quantity(container.?resources.?limits[?'gpushare.dev/memory'].orValue('0')).asApproximateFloat()),
-        'shares': dyn(quantity(container.?resources.?limits[?'gpushare.dev/shares'].orValue('0')).asApproximateFloat()),
-        'units': dyn(quantity(container.?resources.?limits[?'aliyun.com/gpu-mem'].orValue('0')).asApproximateFloat()),
-        'whole': dyn(quantity(container.?resources.?limits[?'nvidia.com/gpu'].orValue('0')).asApproximateFloat()),
-        'setsDevices': dyn(container.?env.orValue([]).exists(variable, variable.name == 'NVIDIA_VISIBLE_DEVICES')),
-        'name': dyn(container.name)
-        }).filter(ask, ask.units + ask.shares + ask.bytes + ask.whole > 0.0)
+        [request.kind.kind == 'Pod' ? dyn(object) : request.kind.kind == 'CronJob' ? dyn(object).spec.jobTemplate.spec.template : dyn(object).spec.template].exists(pod,
+        (pod.spec.?initContainers.orValue([]) + pod.spec.containers).exists(container,
+        ['aliyun.com/gpu-mem', 'gpushare.dev/shares', 'gpushare.dev/memory'].exists(resource,
+        container.?resources.?limits[?resource].orValue('0') != '0')))
   validations:
     - expression: >-
-        variables.pod.spec.schedulerName in ["gpushare-scheduler","aliyun","ack-co-scheduler"] ||
-        variables.asks.all(ask, ask.units + ask.shares == 0.0)
+        (request.kind.kind == 'Pod' ? dyn(object) : request.kind.kind == 'CronJob' ? dyn(object).spec.jobTemplate.spec.template : dyn(object).spec.template).spec.schedulerName in ["gpushare-scheduler","aliyun","ack-co-scheduler"]
       message: >-
         a GPU share that another scheduler places can land on a node where no card has room:
         set schedulerName: gpushare-scheduler in the pod's spec

@@ -37,6 +37,14 @@ spec:
 request.kind.kind == 'Pod' ? dyn({{ . }}) : request.kind.kind == 'CronJob' ? dyn({{ . }}).spec.jobTemplate.spec.template : dyn({{ . }}).spec.template
 {{- end }}
 
+{{/* CEL: whether that object asks for a share. As a match condition it spares other pods the rest of a policy. */}}
+{{- define "gpushare.cel.hasShare" -}}
+[{{ include "gpushare.cel.pod" "object" }}].exists(pod,
+(pod.spec.?initContainers.orValue([]) + pod.spec.containers).exists(container,
+['aliyun.com/gpu-mem', 'gpushare.dev/shares', 'gpushare.dev/memory'].exists(resource,
+container.?resources.?limits[?resource].orValue('0') != '0')))
+{{- end }}
+
 {{/* CEL: whether the request comes from someone who is checked. */}}
 {{- define "gpushare.cel.isChecked" -}}
 !({{ quote .Values.admission.exemptGroup }} in request.userInfo.?groups.orValue([]))
@@ -53,7 +61,9 @@ request.kind.kind == 'Pod' ? dyn({{ . }}) : request.kind.kind == 'CronJob' ? dyn
 }).filter(ask, ask.units + ask.shares + ask.bytes + ask.whole > 0.0)
 {{- end }}
 
-{{/* CEL: those of some labels or annotations that the request sets, changes or removes. Takes the field and the keys. */}}
+{{/* CEL: those of some keys that the request sets, changes or removes. Takes lists of annotations and labels. */}}
 {{- define "gpushare.cel.changed" -}}
-{{ rest . | toJson }}.filter(key, object.metadata.?{{ first . }}[?key] != variables.before.?{{ first . }}[?key])
+{{- $before := "(request.operation == 'CREATE' ? dyn({}) : dyn(oldObject.metadata))" -}}
+{{ toJson .annotations }}.filter(key, object.metadata.?annotations[?key] != {{ $before }}.?annotations[?key]) +
+{{ toJson .labels }}.filter(key, object.metadata.?labels[?key] != {{ $before }}.?labels[?key])
 {{- end }}

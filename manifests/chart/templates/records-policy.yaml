@@ -1,4 +1,11 @@
 {{- if .Values.admission.enabled }}
+{{- /* Aliyun's plugin must still be able to change ALIYUN_COM_GPU_MEM_ASSIGNED and _ASSUME_TIME. */}}
+{{- $cardChanges := include "gpushare.cel.changed" (dict
+      "annotations" (list "gpushare.dev/allocation" "scheduler.framework.gpushare.allocation" "ALIYUN_COM_GPU_MEM_IDX")
+      "labels" (list "aliyun.com/gpu-count")) }}
+{{- $markChanges := include "gpushare.cel.changed" (dict
+      "annotations" (list "gpushare.dev/evict" "gpushare.dev/held-card")
+      "labels" (list "gpushare.dev/role")) }}
 # The scheduler trusts what is recorded on a pod, and keeps no other books.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
@@ -21,20 +28,18 @@ spec:
     {{- end }}
     - name: not-the-making-of-a-hold-or-stand-in
       expression: {{ printf "request.operation != 'CREATE' || request.userInfo.username != %q" (include "gpushare.scheduler.user" .) | quote }}
+    - name: changes-a-record
+      expression: >-
+        size({{ $cardChanges | nindent 8 }} +{{ $markChanges | nindent 8 }}) > 0
   variables:
-    - name: before
-      expression: "request.operation == 'CREATE' ? dyn({}) : dyn(oldObject.metadata)"
     - name: isBound
       expression: request.operation == 'UPDATE' && has(oldObject.spec.nodeName)
-    # Aliyun's plugin must still be able to change ALIYUN_COM_GPU_MEM_ASSIGNED and _ASSUME_TIME.
     - name: cardChanges
       expression: >-
-        {{ include "gpushare.cel.changed" (list "annotations" "gpushare.dev/allocation" "scheduler.framework.gpushare.allocation" "ALIYUN_COM_GPU_MEM_IDX") }} +
-        {{ include "gpushare.cel.changed" (list "labels" "aliyun.com/gpu-count") }}
+        {{- $cardChanges | nindent 8 }}
     - name: markChanges
       expression: >-
-        {{ include "gpushare.cel.changed" (list "annotations" "gpushare.dev/evict" "gpushare.dev/held-card") }} +
-        {{ include "gpushare.cel.changed" (list "labels" "gpushare.dev/role") }}
+        {{- $markChanges | nindent 8 }}
   validations:
     - expression: "!variables.isBound || size(variables.cardChanges) == 0"
       reason: Forbidden

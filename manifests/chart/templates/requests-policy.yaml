@@ -13,6 +13,9 @@ spec:
   matchConditions:
     - name: is-checked
       expression: {{ include "gpushare.cel.isChecked" . | squote }}
+    - name: has-a-share
+      expression: >-
+        {{- include "gpushare.cel.hasShare" . | nindent 8 }}
   variables:
     - name: pod
       expression: {{ include "gpushare.cel.pod" "object" | quote }}

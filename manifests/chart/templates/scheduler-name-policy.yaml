@@ -9,16 +9,13 @@ spec:
   matchConstraints:
     resourceRules:
       {{- include "gpushare.workloadRules" . | nindent 6 }}
-  variables:
-    - name: pod
-      expression: {{ include "gpushare.cel.pod" "object" | quote }}
-    - name: asks
+  matchConditions:
+    - name: has-a-share
       expression: >-
-        {{- include "gpushare.cel.asks" "variables.pod" | nindent 8 }}
+        {{- include "gpushare.cel.hasShare" . | nindent 8 }}
   validations:
     - expression: >-
-        variables.pod.spec.schedulerName in {{ toJson .Values.scheduler.names }} ||
-        variables.asks.all(ask, ask.units + ask.shares == 0.0)
+        ({{ include "gpushare.cel.pod" "object" }}).spec.schedulerName in {{ toJson .Values.scheduler.names }}
       message: >-
         a GPU share that another scheduler places can land on a node where no card has room:
         set schedulerName: {{ first .Values.scheduler.names }} in the pod's spec
