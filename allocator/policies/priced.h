@@ -1,0 +1,14 @@
+#pragma once
+
+#include "allocator/policies/binpack.h"
+
+namespace gpushare {
+
+// Puts a pod where it takes the least from the pods to come, which it assumes will be like the recent ones.
+// Until it has seen enough of those, it is Binpack; from then on it is a Market.
+class Priced final : public Binpack {
+ public:
+  std::unique_ptr<const Policy> informed_by(const Survey& survey) const override;
+};
+
+}  // namespace gpushare

@@ -1,0 +1,101 @@
+#include "scheduler/core/mix.h"
+
+#include <algorithm>
+
+#include "allocator/card_search.h"
+#include "allocator/holds.h"
+#include "allocator/names.h"
+
+namespace gpushare::scheduler {
+namespace {
+
+constexpr std::size_t kPodsKept = 2000;
+constexpr double kFadingPerArrival = 1 - 1.0 / 500;
+// Each is tried on every node. Further ones are left out.
+constexpr std::size_t kMostReaches = 32;
+
+bool counts(const PodInfo& pod) { return pod.demand.gpu && !is_stand_in(*pod.object); }
+
+bool confined_alike(const kube::Pod& a, const kube::Pod& b) {
+  const auto same = [&](std::string_view key) {
+    return a.meta.annotations.get(key) == b.meta.annotations.get(key);
+  };
+  return same(names::kModels) && same(names::kAvoidedModels) &&
+         a.spec.node_selector == b.spec.node_selector &&
+         a.spec.node_affinity.required == b.spec.node_affinity.required &&
+         a.spec.tolerations == b.spec.tolerations;
+}
+
+// Those that the pod could go to if they were empty. Marks them in `reached`.
+std::vector<const NodeRoom*> reach_of(const kube::Pod& pod, const std::vector<const NodeState*>& nodes,
+                                      std::vector<bool>& reached) {
+  const Result<CardWishes> wishes = read_card_wishes(pod);
+  if (!wishes) return {};
+  const GpuRequest any;
+  const CardSearch search(any, *wishes);
+  const auto has_model = [&](const NodeState& node) {
+    const std::vector<Card>& cards = node.cards().cards();
+    if (cards.empty()) return search.accepts(labelled_model(node.object()));
+    return std::ranges::any_of(cards, [&](const Card& card) { return search.accepts(card.model); });
+  };
+
+  std::vector<const NodeRoom*> reach;
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
+    const NodeState& node = *nodes[i];
+    if (node.has_gpus() && !node.object().unschedulable && pod.spec.selects(node.object()) &&
+        pod.spec.repelled_by(node.object()) == nullptr && has_model(node)) {
+      reach.push_back(&node.room());
+      reached[i] = true;
+    }
+  }
+  return reach;
+}
+
+}  // namespace
+
+void Mix::include(const PodInfo& pod) {
+  if (!counts(pod)) return;
+  if (newest_.size() == kPodsKept && pod.meta().created < newest_.begin()->first.first) return;
+  newest_.try_emplace({pod.meta().created, pod.uid()}, Member{pod.object, pod.demand});
+  if (newest_.size() > kPodsKept) newest_.erase(newest_.begin());
+}
+
+void Mix::count_arrival(const PodInfo& pod) {
+  if (!counts(pod)) return;
+  arrivals_ = arrivals_ * kFadingPerArrival + 1;
+  departures_ *= kFadingPerArrival;
+}
+
+void Mix::count_departure(const PodInfo& pod) {
+  if (counts(pod)) departures_ += 1;
+}
+
+std::vector<const Demand*> Mix::requests() const {
+  std::vector<const Demand*> requests;
+  requests.reserve(newest_.size());
+  for (const auto& [key, member] : newest_) requests.push_back(&member.demand);
+  return requests;
+}
+
+Survey Mix::survey(const std::vector<const NodeState*>& nodes) const {
+  Survey survey{.requests = requests(), .turnover = std::min(departures_ / arrivals_, 1.0)};
+  std::vector<const kube::Pod*> examples;
+  std::vector<bool> reached(nodes.size());
+  for (auto member = newest_.rbegin(); member != newest_.rend(); ++member) {
+    const kube::Pod& pod = *member->second.pod;
+    const auto alike = [&](const kube::Pod* example) { return confined_alike(pod, *example); };
+    const auto index = static_cast<std::size_t>(std::ranges::find_if(examples, alike) - examples.begin());
+    if (index == kMostReaches) continue;
+    if (index == examples.size()) {
+      examples.push_back(&pod);
+      survey.reaches.push_back({.nodes = reach_of(pod, nodes, reached)});
+    }
+    survey.reaches[index].part_of_mix += 1.0 / static_cast<double>(newest_.size());
+  }
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
+    if (reached[i]) survey.nodes.push_back(&nodes[i]->room());
+  }
+  return survey;
+}
+
+}  // namespace gpushare::scheduler
