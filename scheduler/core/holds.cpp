@@ -22,4 +22,15 @@ CardSet shared_cards(const Ledger& cards) {
   return shared;
 }
 
+// A broken card is already out of the node's allocatable, so a hold would take it off a second time.
+std::set<std::string_view> cards_to_hold(const NodeState& node) {
+  const Ledger& ledger = node.cards();
+  std::set<std::string_view> uuids;
+  if (!ledger.inventory().whole_cards) return uuids;
+  for (std::size_t slot = 0; slot < ledger.cards().size(); ++slot) {
+    if (ledger.is_shared(slot) && ledger.cards()[slot].healthy) uuids.insert(ledger.cards()[slot].uuid);
+  }
+  return uuids;
+}
+
 }  // namespace gpushare::scheduler

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <set>
+#include <string_view>
+
 #include "scheduler/core/node_state.h"
 
 namespace gpushare::scheduler {
@@ -12,5 +15,7 @@ struct Holds {
 
 Holds holds_on(const NodeState& node);
 CardSet shared_cards(const Ledger& cards);
+// The UUIDs of the cards that are to have a hold.
+std::set<std::string_view> cards_to_hold(const NodeState& node);
 
 }  // namespace gpushare::scheduler
