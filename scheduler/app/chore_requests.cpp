@@ -38,8 +38,11 @@ kube::Request request_to(const EvictPod& eviction) {
 
 // By way of the status, which takes metadata too: the right to patch a pod would be that to change its image.
 kube::Request request_to(const AnnotatePod& change) {
-  const json::Text metadata = json::object(
-      {{"uid", change.pod->meta.uid}, {"annotations", json::object({{change.key, change.value}})}});
+  json::Fields annotations;
+  for (const auto& [key, value] : change.annotations)
+    annotations.emplace_back(key, value.empty() ? json::Text(nullptr) : json::Text(value));
+  const json::Text metadata =
+      json::object({{"uid", change.pod->meta.uid}, {"annotations", json::object(annotations)}});
   return kube::strategic_patch(kube::object_path(change.pod) + "/status",
                                json::object({{"metadata", metadata}}).str());
 }

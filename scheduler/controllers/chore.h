@@ -35,8 +35,7 @@ struct EvictPod {
 
 struct AnnotatePod {
   kube::Ref<kube::Pod> pod;
-  std::string key;
-  std::string value;
+  kube::StringMap annotations;  // An empty value removes one.
 };
 
 using Action = std::variant<CreatePod, DeletePod, MarkUnschedulable, EvictPod, AnnotatePod>;

@@ -23,6 +23,7 @@ Controllers::Controllers(const Core& core, ControllerSettings settings)
       settings_(std::move(settings)),
       own_(core.settings(), settings_),
       stand_ins_(core, own_, settings_.most_stand_ins),
+      costs_(core),
       reconciler_(core.settings().names.at(0)) {
   if (!settings_.stand_in_template) stand_ins_.set_template(nullptr);
 }
@@ -52,16 +53,19 @@ Orders Controllers::tick(Now now) {
   // Until then a chore that is due may no longer be wanted, and a pool may not be known.
   if (!unplanned_nodes_.empty()) return {};
   if (stand_ins_.plan_if_due(now)) plan("", 0, now.instant);
+  costs_.plan_if_due(reconciler_, now.instant);
   return reconciler_.take_due(now.instant);
 }
 
 Instant Controllers::next_wakeup() const {
   if (!core_.view_is_current()) return kNever;
-  return unplanned_nodes_.empty() ? std::min(stand_ins_.next_wakeup(), reconciler_.next_wakeup()) : kAtOnce;
+  if (!unplanned_nodes_.empty()) return kAtOnce;
+  return std::min({stand_ins_.next_wakeup(), costs_.next_wakeup(), reconciler_.next_wakeup()});
 }
 
 void Controllers::observe_pod(const kube::Pod& pod, bool ours) {
   if (ours) return touch(pod.spec.node_name);
+  costs_.observe(pod);
   if (pod.bound() && settings_.evict_marked) touch(pod.spec.node_name);
   if (!settings_.stand_in_template) return;
   if (!pod.bound()) {
@@ -79,6 +83,7 @@ void Controllers::observe_list(const Listed& pods) {
 }
 
 void Controllers::observe_change(const NodeChange& change) {
+  costs_.observe(change.what);
   if (settings_.stand_in_template) stand_ins_.outdate();
   if (change.node.empty()) return;
   if (settings_.hold_template || settings_.evict_marked || (change.what & kPoolChanges) != 0)

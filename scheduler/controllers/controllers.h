@@ -3,6 +3,7 @@
 #include <map>
 #include <string>
 
+#include "scheduler/controllers/deletion_costs.h"
 #include "scheduler/controllers/own_pods.h"
 #include "scheduler/controllers/reconciler.h"
 #include "scheduler/controllers/stand_ins/stand_ins.h"
@@ -12,8 +13,9 @@ namespace gpushare::scheduler {
 
 // Keeps what the view calls for in the cluster. Like the core, it has no socket, thread, clock or log.
 //
-//   a node or its pods change -> its holds and evictions -+-> Reconciler -> chores
-//   anything changes ----------> the stand-ins -----------+
+//   a node or its pods change -------> its holds and evictions -+-> Reconciler -> chores
+//   a namespace with a policy does --> its deletion costs ------+
+//   anything does -------------------> the stand-ins -----------+
 class Controllers {
  public:
   Controllers(const Core& core, ControllerSettings settings);
@@ -49,6 +51,7 @@ class Controllers {
   ControllerSettings settings_;
   OwnPods own_;
   StandIns stand_ins_;
+  DeletionCosts costs_;
   Reconciler reconciler_;
   kube::Ref<PodTemplate> hold_template_;
   // As in OwnPods, the node "" has the pods that are not bound.

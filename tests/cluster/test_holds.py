@@ -16,6 +16,8 @@ from devcluster.waiting import wait_for
 from idle_pods import WHOLE, WRITES, admit, hold_on, idle_pods, wait_until_terminating, whole_card_node
 
 HOLDS = ("--hold-template", manifests.HOLD_TEMPLATE)
+SHARES = "gpushare.dev/shares"
+MEMORY = "gpushare.dev/memory"
 TEMPLATE = resource("v1", "PodTemplate", "gpushare-hold", manifests.NAMESPACE)
 
 
@@ -54,6 +56,24 @@ def test_a_card_has_one_hold_from_before_its_first_share_until_after_its_last(cl
 
     cluster.finish(shares[1])
     wait_until_terminating(cluster, hold)
+
+
+def test_the_metrics_count_fine_shares_and_whole_cards_but_no_hold(cluster):
+    cluster.create(whole_card_node("gpu-1", [16, 16], allocatable={SHARES: 128, MEMORY: "32Gi"}))
+    scheduler = cluster.start_scheduler(*HOLDS)
+    fine = cluster.create(pod("fine", limits={SHARES: 1, MEMORY: "1536Mi"}))
+    admit(cluster, hold_on(cluster, "gpu-1", 0))
+    cluster.bound(fine)
+    cluster.bound(cluster.create(pod("whole", limits={WHOLE: 1})))
+    cluster.settle()
+    metrics = scheduler.metrics()
+    assert [(metrics.total("gpushare_card_allocated_units", card=card),
+             metrics.total("gpushare_card_held_whole", card=card)) for card in "01"] == [(1.5, 0), (16, 1)]
+    [booked] = metrics.samples("gpushare_namespace_allocated_units")
+    assert (booked.labels, booked.value) == ({"namespace": "default"}, 17.5)
+
+    cluster.waits(cluster.create(pod("waiting", limits={WHOLE: 1})))
+    assert scheduler.metrics().total("gpushare_longest_wait_seconds") > 0
 
 
 @pytest.mark.parametrize("phase", ["Failed", "Succeeded"])

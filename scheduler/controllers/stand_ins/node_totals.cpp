@@ -17,17 +17,26 @@ bool has_total_for(const kube::Resources& wanted, const NodeRoom& room, const ku
          has("cpu", wanted.cpu().count()) && has("memory", wanted.memory().count());
 }
 
+// The autoscaler knows nothing of ResourcePolicies.
+bool passes_its_filters(Filter& filter, const NodeState& node) {
+  Refusals refusals;
+  return filter.admits(node, refusals) || std::ranges::all_of(refusals, [](const Refusal& refusal) {
+           return (refusal.reason->wake_on.anywhere & kResourcePolicies) != 0;
+         });
+}
+
 }  // namespace
 
 NodeTotals::Verdict NodeTotals::place(const Cohort& cohort) {
   const kube::Resources& wanted = cohort.front()->demand.resources;
   const PodInfo pod = wanting_nothing(*cohort.front());
   Filter filter(pod, view_);
+  filter.ask_every_rule();
   Verdict verdict;
+  if (filter.objection()) return verdict;
   for (const NodeState* node : view_.nodes()) {
     if (verdict.overlooked == cohort.size()) break;
-    if (Refusals ignored; !has_total_for(wanted, node->room(), {}) || !filter.admits(*node, ignored))
-      continue;
+    if (!has_total_for(wanted, node->room(), {}) || !passes_its_filters(filter, *node)) continue;
     verdict.fits_alone = true;
     kube::Resources& promised = promised_[node];
     while (verdict.overlooked < cohort.size() && has_total_for(wanted, node->room(), promised)) {

@@ -1,67 +1,13 @@
 #include "scheduler/controllers/stand_ins/plan.h"
 
 #include <algorithm>
-#include <list>
 
 #include "allocator/names.h"
-#include "scheduler/controllers/stand_ins/load.h"
-#include "scheduler/controllers/stand_ins/node_totals.h"
+#include "scheduler/controllers/stand_ins/boarding.h"
 #include "scheduler/core/holds.h"
 
 namespace gpushare::scheduler {
 namespace {
-
-// How many times one plan may hold a pod against a node. Pods that it does not reach wait for a later one.
-constexpr std::int64_t kMostJudgements = 100'000;
-
-// For a pod that the autoscaler acts on by itself. If a stand-in came at once, the two could make different
-// pools grow; later it finds the pod's node on its way, or else wakes a pool that the pod cannot.
-constexpr Duration kHeadStart = std::chrono::seconds(30);
-
-// The waiting pods that stand-ins are to carry.
-class Boarding {
- public:
-  Boarding(const ClusterView& view, const Pools& pools, WallTime now)
-      : view_(view), pools_(pools), now_(now), totals_(view) {}
-
-  std::vector<Passenger> passengers_of(const std::vector<Cohort>& cohorts) {
-    for (const Cohort& cohort : cohorts) {
-      if (judgements_ < kMostJudgements) board(cohort);
-    }
-    std::ranges::sort(passengers_, has_earlier_turn, &Passenger::pod);
-    return passengers_;
-  }
-
- private:
-  void board(const Cohort& cohort) {
-    const PodInfo& first = *cohort.front();
-    judgements_ += std::ssize(pools_.all());
-    std::optional<Prospect> found =
-        prospect_of(first, Destination::of(*first.object, view_.catalog()), pools_, view_);
-    if (!found) return;
-    const Prospect& prospect = prospects_.emplace_back(*std::move(found));
-
-    judgements_ += std::ssize(view_.nodes());
-    const auto [overlooked, fits_alone] = totals_.place(cohort);
-    // A pool that has had no node is known to the autoscaler by its whole cards alone.
-    const bool understood = first.share() == nullptr || prospect.smallest != nullptr;
-    for (std::size_t i = 0; i < cohort.size(); ++i) {
-      const PodInfo& pod = *cohort[i];
-      const bool counted = understood && i >= overlooked;
-      const bool has_head_start = !fits_alone && now_ - pod.meta().created < kHeadStart;
-      if (counted && (pod.share() == nullptr || has_head_start)) continue;
-      passengers_.push_back({&pod, &prospect, counted});
-    }
-  }
-
-  const ClusterView& view_;
-  const Pools& pools_;
-  WallTime now_;
-  NodeTotals totals_;
-  std::int64_t judgements_ = 0;
-  std::list<Prospect> prospects_;
-  std::vector<Passenger> passengers_;
-};
 
 // As other schedulers see it, once the holds that are on their way are there.
 std::int64_t free_whole_cards(const NodeState& node, bool holds) {

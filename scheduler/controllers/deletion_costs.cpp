@@ -1,0 +1,90 @@
+#include "scheduler/controllers/deletion_costs.h"
+
+#include <map>
+
+#include "scheduler/core/tiers/membership.h"
+
+namespace gpushare::scheduler {
+namespace {
+
+constexpr std::string_view kDeletionCost = "controller.kubernetes.io/pod-deletion-cost";
+// The cost as we set it. It tells ours from a user's, so that we take back only our own.
+constexpr std::string_view kCostAsSet = "gpushare.dev/deletion-cost";
+
+constexpr Duration kShortestPause = std::chrono::milliseconds(100);
+constexpr Duration kPausePerPodSeen = std::chrono::microseconds(20);
+// So that no hold waits behind a long row of these. The rest follow when the watch has shown them.
+constexpr std::size_t kMostCostsAtOnce = 64;
+
+using Policies = std::vector<const kube::ResourcePolicy*>;
+
+Policies policies_in(const std::string& ns, const Catalog& catalog) {
+  Policies policies;
+  catalog.for_each<kube::ResourcePolicy>([&](const kube::ResourcePolicy& policy) {
+    if (policy.meta.ns == ns) policies.push_back(&policy);
+  });
+  return policies;
+}
+
+Chore setting_of(const std::string& cost, const kube::Ref<kube::Pod>& pod) {
+  AnnotatePod change{pod};
+  change.annotations.set(kDeletionCost, cost);
+  change.annotations.set(kCostAsSet, cost);
+  return {fmt::format("cost {} for {}", cost, pod->meta.uid), std::move(change)};
+}
+
+Chores cost_chores(const std::string& ns, const Policies& policies, const Core& core) {
+  const ClusterView& view = core.view();
+  std::map<const PodInfo*, std::size_t> units;
+  for (const kube::ResourcePolicy* policy : policies) {
+    for (const auto& [pod, unit] : seats_under(*policy, view)) units[pod] = unit;
+  }
+  Chores chores;
+  view.for_each_pod([&](const PodInfo& pod, const NodeState& /*node*/) {
+    if (chores.size() == kMostCostsAtOnce || pod.meta().ns != ns || !pod.object->bound() || pod.leaving() ||
+        !core.settings().serves(*pod.object)) {
+      return;
+    }
+    std::size_t unit = 0;
+    if (const auto seat = units.find(&pod); seat != units.end()) {
+      unit = seat->second;
+    } else if (const kube::ResourcePolicy* policy = policy_of(*pod.object, view.catalog())) {
+      unit = policy->units.size();  // It is where the policy would not put it, so it goes first.
+    }
+    const std::string cost = unit == 0 ? "" : fmt::format("-{}", unit);
+    if (pod.meta().annotations.get(kCostAsSet) != cost) chores.push_back(setting_of(cost, pod.object));
+  });
+  return chores;
+}
+
+}  // namespace
+
+void DeletionCosts::observe(const kube::Pod& pod) {
+  if (!pod.bound()) return;
+  if (pod.meta.annotations.find(kCostAsSet) != nullptr) namespaces_.insert(pod.meta.ns);
+  if (namespaces_.contains(pod.meta.ns)) outdated_.insert(pod.meta.ns);
+}
+
+void DeletionCosts::observe(Changes what) {
+  if ((what & kResourcePolicies) != 0) {
+    core_.view().catalog().for_each<kube::ResourcePolicy>(
+        [&](const kube::ResourcePolicy& policy) { namespaces_.insert(policy.meta.ns); });
+  }
+  if ((what & (kResourcePolicies | kAnyTopologyChange)) != 0) outdated_ = namespaces_;
+}
+
+void DeletionCosts::plan_if_due(Reconciler& reconciler, Instant now) {
+  if (now < next_wakeup()) return;
+  // In turn, so that a busy namespace starves no other.
+  const auto next = outdated_.upper_bound(last_planned_);
+  last_planned_ = outdated_.extract(next != outdated_.end() ? next : outdated_.begin()).value();
+
+  const Policies policies = policies_in(last_planned_, core_.view().catalog());
+  Chores chores = cost_chores(last_planned_, policies, core_);
+  if (policies.empty() && chores.empty()) namespaces_.erase(last_planned_);
+  reconciler.want("costs in " + last_planned_, std::move(chores), now);
+  not_before_ =
+      now + kShortestPause + kPausePerPodSeen * std::ssize(core_.view().pods()) * (std::ssize(policies) + 1);
+}
+
+}  // namespace gpushare::scheduler

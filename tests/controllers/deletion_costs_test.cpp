@@ -1,0 +1,49 @@
+#include <gtest/gtest.h>
+
+#include "tests/controllers/workshop.h"
+
+namespace gpushare::test {
+namespace {
+
+ObjectBuilder reserved_then_spot() {
+  return object(kube::Kind::kResourcePolicy, "tiers")
+      .in("default")
+      .spec("selector", R"({"app": "web"})")
+      .spec("units", R"([{"nodeSelector": {"pool": "reserved"}}, {"nodeSelector": {"pool": "spot"}}])");
+}
+
+Objects a_pod_in_each_pool() {
+  Objects cluster;
+  for (const char* pool : {"other", "reserved", "spot"}) {
+    cluster.emplace_back(node(pool).label("pool", pool));
+    cluster.emplace_back(pod(fmt::format("in-{}", pool)).label("app", "web").on(pool));
+  }
+  cluster.emplace_back(pod("unselected").on("spot"));
+  cluster.emplace_back(pod("foreign").label("app", "web").scheduler("default-scheduler").on("spot"));
+  return cluster;
+}
+
+TEST(DeletionCosts, FallWithEachUnitAndGoWithThePolicy) {
+  Workshop shop(a_pod_in_each_pool(), {});
+  EXPECT_EQ(shop.run(), "");
+  shop.change(reserved_then_spot());
+  EXPECT_EQ(shop.run(1h), "annotate in-spot -1; annotate in-other -2");
+  shop.change(node("other").label("pool", "reserved"));
+  EXPECT_EQ(shop.run(1h), "annotate in-other none");
+  shop.remove(reserved_then_spot());
+  EXPECT_EQ(shop.run(1h), "annotate in-spot none");
+}
+
+TEST(DeletionCosts, AreTakenBackAfterARestartThatMissedThePolicysEnd) {
+  Workshop shop({node(), pod().on("node").annotation("gpushare.dev/deletion-cost", "-1")}, {});
+  EXPECT_EQ(shop.run(1h), "annotate pod none");
+}
+
+TEST(DeletionCosts, ReachEveryPodOfALargeWorkloadOnce) {
+  Objects cluster = {reserved_then_spot(), node().label("pool", "spot")};
+  for (int i = 0; i < 100; ++i) cluster.emplace_back(pod(std::to_string(i)).label("app", "web").on("node"));
+  EXPECT_EQ(std::ranges::count(Workshop(cluster, {}).run(1h), ';'), 99);
+}
+
+}  // namespace
+}  // namespace gpushare::test

@@ -1,0 +1,215 @@
+#include <gtest/gtest.h>
+
+#include <algorithm>
+
+#include "common/text.h"
+#include "tests/controllers/workshop.h"
+
+namespace gpushare::test {
+namespace {
+
+constexpr const char* kType = "node.kubernetes.io/instance-type";
+
+NodeBuilder gpu_node(const std::string& type, const std::vector<CardSpec>& cards = {{}}, int number = 1) {
+  return node(fmt::format("{}-{}", type, number)).label(kType, type).serves(cards);
+}
+
+// A node of two cards of 16, with this much of each in use.
+Objects t4_using(int share, Objects more) {
+  more.emplace_back(gpu_node("t4", {{}, {}}));
+  for (const int card : {0, 1}) {
+    more.emplace_back(pod(fmt::format("old-{}", card)).share(share).on_cards("t4-1", {card}));
+    more.emplace_back(hold("t4-1", card));
+  }
+  return more;
+}
+
+PodBuilder young(const std::string& name = "pod") { return pod(name).created("2026-01-01T12:00:00Z"); }
+
+Objects replicas(int count, const PodBuilder& each, Objects more = {}) {
+  for (int i = 0; i < count; ++i) {
+    const std::string name = fmt::format("replica-{}", i);
+    more.emplace_back(each.uid(name).with_text("/metadata/name", name));
+  }
+  return more;
+}
+
+// As "1 gpu 2 cpu [pool=a, not t4 | pool=b, not t4]".
+std::string describe(const kube::Pod& stand_in) {
+  const kube::Resources& asks = stand_in.spec.containers.at(0).requests;
+  std::string text = fmt::format("{} gpu", asks.get("nvidia.com/gpu"));
+  if (asks.cpu() > MilliCpu(0)) text += fmt::format(" {} cpu", asks.cpu().count() / 1000);
+  if (!stand_in.spec.node_affinity.required) return text;
+  std::vector<std::string> terms;
+  for (const kube::NodeSelectorTerm& term : stand_in.spec.node_affinity.required->terms) {
+    std::vector<std::string> parts;
+    for (const auto* requirements : {&term.labels.requirements, &term.fields}) {
+      for (const auto& [key, op, values] : *requirements)
+        parts.push_back((op == kube::Requirement::Operator::kNotIn ? "not " : key + "=") + join(values, ","));
+    }
+    terms.push_back(join(parts, ", "));
+  }
+  return fmt::format("{} [{}]", text, join(terms, " | "));
+}
+
+std::string stand_ins_of(const Workshop& shop) {
+  std::vector<std::string> all;
+  for (const auto& [name, stand_in] : shop.made()) all.push_back(describe(*stand_in));
+  std::ranges::sort(all);
+  return join(all, "; ");
+}
+
+struct StandInCase {
+  std::string_view name;
+  Objects cluster;
+  std::string_view want;
+};
+
+void expect_stand_ins(const std::vector<StandInCase>& cases) {
+  for (const auto& [name, cluster, want] : cases) {
+    Workshop shop(cluster, Workshop::with_stand_ins());
+    shop.run();
+    EXPECT_EQ(stand_ins_of(shop), want) << name;
+    EXPECT_EQ(shop.run(20s), "") << name;
+  }
+}
+
+TEST(StandIns, AreAsManyAsThePodsNeedWhenPacked) {
+  const PodBuilder daemon = pod("daemon").cpu("3").on("t4-1").with(
+      "/metadata/ownerReferences/0", R"({"kind": "DaemonSet", "name": "logs", "controller": true})");
+  const char* shy = R"({"podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [
+      {"topologyKey": "kubernetes.io/hostname", "labelSelector": {"matchLabels": {"app": "web"}}}]}})";
+  expect_stand_ins({
+      {"two to a card", t4_using(10, replicas(3, pod().share(8))), "1 gpu; 1 gpu"},
+      {"fine shares too", t4_using(14, {pod("a").fine("8200Mi"), pod("b").fine("8100Mi")}), "1 gpu"},
+      {"several cards of one node", t4_using(10, {pod("a").share(16).over_cards(2), pod("b").share(7)}),
+       "2 gpu"},
+      {"a node's CPU", t4_using(16, replicas(3, pod().share(1).cpu("3"))), "1 gpu; 1 gpu"},
+      {"less its daemons'", t4_using(16, replicas(2, pod().share(1).cpu("3"), {daemon})), "1 gpu; 1 gpu"},
+      {"separate cards",
+       replicas(2, pod().share(1).replica_of("web").annotation("gpushare.dev/separate-cards", "true")),
+       "1 gpu; 1 gpu"},
+      {"anti-affinity", replicas(2, pod().share(1).label("app", "web").spec("affinity", shy)),
+       "1 gpu; 1 gpu"},
+      {"a pool at zero has cards of 16", replicas(5, pod().share(4)), "1 gpu; 1 gpu"},
+      {"or as large as the pod", replicas(2, pod().share(40)), "1 gpu; 1 gpu"},
+      {"different selectors",
+       {pod("a").share(1).spec("nodeSelector", R"({"pool": "a"})"), pod("b").share(1)},
+       "1 gpu; 1 gpu [pool=a]"},
+  });
+}
+
+TEST(StandIns, CountNoDemandThatTheAutoscalerCounts) {
+  expect_stand_ins({
+      {"it overlooks the pod", t4_using(10, {young().share(8).cpu("2")}), "1 gpu 2 cpu"},
+      {"and only the first of two", t4_using(10, replicas(2, young().share(8).cpu("2"))), "1 gpu 2 cpu"},
+      {"it sees the pod, and gets a head start", t4_using(16, {young().share(8).cpu("2")}), ""},
+      {"after which only the card is asked for", t4_using(16, {pod().share(8).cpu("2")}), "1 gpu"},
+      {"it sees whole cards", t4_using(10, {pod().whole()}), ""},
+      {"even at zero", {pod().whole()}, ""},
+      {"where it knows no shares, and a sum may fit no node", replicas(4, young().share(4).cpu("3")),
+       "1 gpu 3 cpu"},
+  });
+}
+
+TEST(StandIns, AreOnlyForPodsThatANewNodeWouldHelp) {
+  const char* clingy = R"({"podAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [
+      {"topologyKey": "kubernetes.io/hostname", "labelSelector": {"matchLabels": {"app": "db"}}}]}})";
+  expect_stand_ins({
+      {"it fits", {gpu_node("t4"), pod().share(8)}, ""},
+      {"no GPU", t4_using(10, {pod().cpu("7"), pod("other").cpu("7")}), ""},
+      {"a bad request", {pod().share(5).over_cards(2)}, ""},
+      {"a gate", {pod().share(8).spec("schedulingGates", R"([{"name": "wait"}])")}, ""},
+      {"another scheduler's", {pod().share(8).scheduler("default-scheduler")}, ""},
+      {"too lowly for the autoscaler", {pod().share(8).priority(-11)}, ""},
+      {"it preempts", t4_using(10, {pod().share(8).priority(5)}), ""},
+      {"pinned to a node",
+       t4_using(10, {pod().share(8).spec("nodeSelector", R"({"kubernetes.io/hostname": "t4-1"})")}), ""},
+      {"pinned to a pod", t4_using(10, {pod().share(8).spec("affinity", clingy)}), ""},
+      {"larger than any card", {pod().share(1000)}, ""},
+      {"too large for a pool that no label tells", {node().serves({{}}), pod().share(20)}, ""},
+  });
+}
+
+TEST(StandIns, KeepOffWhatIsOfNoUse) {
+  const NodeBuilder nvidias = node("plain")
+                                  .label(kType, "t4")
+                                  .label("kubernetes.azure.com/agentpool", "whole")
+                                  .offers("nvidia.com/gpu", "1");
+  const ObjectBuilder volume =
+      object(kube::Kind::kVolume, "pv")
+          .spec(
+              "nodeAffinity",
+              R"({"required": {"nodeSelectorTerms": [{"matchExpressions": [{"key": "zone", "operator": "In", "values": ["2"]}]}]}})");
+  const ObjectBuilder claim = object(kube::Kind::kClaim, "data")
+                                  .in("default")
+                                  .spec("volumeName", R"("pv")")
+                                  .annotation("pv.kubernetes.io/bind-completed", "yes")
+                                  .with_text("/status/phase", "Bound");
+  expect_stand_ins({
+      {"small cards", {gpu_node("t4"), pod().share(20)}, "1 gpu [not t4]"},
+      {"too little CPU", {gpu_node("t4"), pod().share(1).cpu("20")}, "1 gpu 20 cpu [not t4]"},
+      {"the wrong model",
+       {gpu_node("t4"), pod().whole().annotation("gpushare.dev/models", "A100")},
+       "1 gpu [not t4]"},
+      {"a pool without our agent", t4_using(10, {nvidias, pod().share(8)}), "1 gpu [not whole]"},
+      {"one node of a good pool",
+       {gpu_node("t4").annotation("gpushare.dev/cordoned-cards", "0"), pod().share(8)},
+       "1 gpu [not t4-1]"},
+      {"a zone without its volume", {volume, claim, pod().share(8).mounts("data")}, "1 gpu [zone=2]"},
+  });
+}
+
+TEST(StandIns, RespectResourcePolicies) {
+  const ObjectBuilder policy =
+      object(kube::Kind::kResourcePolicy, "tiers")
+          .in("default")
+          .spec("units",
+                R"([{"nodeSelector": {"pool": "a"}, "max": 1}, {"nodeSelector": {"pool": "b"}, "max": 2}])");
+  const NodeBuilder roomy = gpu_node("t4", {{}, {}}).label("pool", "a");
+  const PodBuilder settled = pod("settled").share(1).on_cards("t4-1", {0});
+  expect_stand_ins({
+      {"no more than the caps", replicas(5, pod().share(16), {policy}),
+       "1 gpu [pool=a | pool=b]; 1 gpu [pool=b]; 1 gpu [pool=b]"},
+      {"which unlike pods share",
+       {policy, pod("1").share(16), pod("2").share(15), pod("3").share(14), pod("4").share(13)},
+       "1 gpu [pool=a | pool=b]; 1 gpu [pool=b]; 1 gpu [pool=b]"},
+      {"no later unit than may be tried",
+       {policy.with_text("/spec/whenTryNextUnits/policy", "ExceedMax"), pod().share(16)},
+       "1 gpu [pool=a]"},
+      {"the autoscaler thinks that a unit at its cap has room",
+       {policy, roomy, settled, pod().whole()},
+       "1 gpu [pool=b]"},
+  });
+}
+
+TEST(StandIns, APoolIsRememberedAfterItsLastNode) {
+  Workshop shop({gpu_node("a100", {{.gibibytes = 80}}), gpu_node("t4")}, Workshop::with_stand_ins());
+  shop.run();
+  shop.remove(gpu_node("a100"));
+  shop.remove(gpu_node("t4"));
+  for (const kube::Object& each : replicas(4, pod().share(20))) shop.change(each);
+  shop.run();
+  EXPECT_EQ(stand_ins_of(shop), "1 gpu [not t4]");
+}
+
+TEST(StandIns, TheHeadStartEndsByItself) {
+  Workshop shop(t4_using(16, {young().share(8)}), Workshop::with_stand_ins());
+  EXPECT_EQ(shop.run(29s), "");
+  EXPECT_EQ(shop.run(1h), "create stand-in; mark stand-in");
+}
+
+TEST(StandIns, ComeAndGoOneByOneAndAreNeverMoreThanTheCap) {
+  Workshop shop({pod("a").share(10)}, Workshop::with_stand_ins(2));
+  EXPECT_EQ(shop.run(), "create stand-in; mark stand-in");
+  shop.change(pod("b").share(10));
+  shop.change(pod("c").share(10).cpu("1"));
+  EXPECT_EQ(shop.run(), "create stand-in; mark stand-in");
+  shop.remove(pod("a"));
+  EXPECT_EQ(shop.run(), "delete stand-in; create stand-in; mark stand-in");
+  shop.change(gpu_node("t4"));
+  EXPECT_EQ(shop.run(), "delete stand-in; delete stand-in; create stand-in; mark stand-in");
+}
+
+}  // namespace
+}  // namespace gpushare::test
