@@ -52,6 +52,10 @@ def test_version_is_that_of_the_build_info_metric(cluster, run):
     (["--request-timeout", "0"], "--request-timeout"),
     (["--watch-timeout", "soon"], "--watch-timeout"),
     (["--max-writes=-1"], "--max-writes"),
+    (["--scheduler-name", "gpushare-stand-in"], "stand-ins"),
+    (["--hold-template", "no-namespace"], "NAMESPACE/NAME"),
+    (["--stand-in-template", "ours/a,b"], "NAMESPACE/NAME"),
+    (["--most-stand-ins", "0"], "--most-stand-ins"),
 ], ids=str)
 def test_a_bad_flag(run, arguments, naming):
     assert_fails(run("--kubeconfig", "unread", *arguments), 2, naming)
