@@ -77,10 +77,9 @@ Result<CardWishes> read_card_wishes(const kube::Pod& pod) {
   return CardWishes{*std::move(models), *std::move(avoided), placement_named(policy), *separate, *nvlink};
 }
 
-bool keep_apart(const kube::Pod& a, const kube::Pod& b) {
-  if (a.workload.empty() || a.workload != b.workload || a.meta.ns != b.meta.ns || a.meta.uid == b.meta.uid)
-    return false;
-  return word_of(a, names::kSeparateCards) == "true" || word_of(b, names::kSeparateCards) == "true";
+bool keep_apart(const kube::Pod& pod, const kube::Pod& other) {
+  return !pod.workload.empty() && pod.workload == other.workload && pod.meta.ns == other.meta.ns &&
+         pod.meta.uid != other.meta.uid && word_of(pod, names::kSeparateCards) == "true";
 }
 
 const Policy* placement_named(std::string_view name) {

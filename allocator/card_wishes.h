@@ -27,8 +27,8 @@ struct CardWishes {
 // Fails, with what its owner should change, on a value that means nothing.
 Result<CardWishes> read_card_wishes(const kube::Pod& pod);
 
-// Whether the two must not share a card: they are replicas of one workload, and either asks for that.
-bool keep_apart(const kube::Pod& a, const kube::Pod& b);
+// Whether `pod` asks for separate cards, and `other` is a replica of its workload.
+bool keep_apart(const kube::Pod& pod, const kube::Pod& other);
 
 // The policy by which a pod or a node may be told to place. Null for any other name.
 const Policy* placement_named(std::string_view name);

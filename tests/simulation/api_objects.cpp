@@ -26,8 +26,9 @@ kube::LabelSelector having(std::string key, std::string value) {
 std::string inventory_of(const Node& node) {
   std::vector<std::string> gpus(node.cards.size());
   for (int card = 0; card < std::ssize(gpus); ++card) {
-    gpus[card] = fmt::format(R"({{"index": {0}, "uuid": "GPU-{0}", "memoryMiB": {1}, "healthy": {2}}})", card,
-                             node.cards[card] * 1024, card != node.unhealthy_card);
+    gpus[card] = fmt::format(
+        R"({{"index": {0}, "uuid": "GPU-{0}", "model": "M{1}", "memoryMiB": {2}, "healthy": {3}}})", card,
+        node.cards[card], node.cards[card] * 1024, card != node.unhealthy_card);
   }
   return fmt::format(R"({{"version": 1, "gpus": [{}]}})", join(gpus, ","));
 }
@@ -40,9 +41,43 @@ kube::Object convert(const Node& node) {
   api.capacity.set("pods", 110);
   api.capacity.set("cpu", std::int64_t{1000} * node.cores);
   api.capacity.set("aliyun.com/gpu-count", std::ssize(node.cards));
-  api.capacity.set("aliyun.com/gpu-mem", std::accumulate(node.cards.begin(), node.cards.end(), 0));
+  const std::int64_t gibibytes = std::accumulate(node.cards.begin(), node.cards.end(), 0);
+  api.capacity.set("aliyun.com/gpu-mem", gibibytes);
+  if (node.publishes_inventory) {
+    api.capacity.set("gpushare.dev/shares", 64 * std::ssize(node.cards));
+    api.capacity.set("gpushare.dev/memory", gibibytes << 30);
+  }
+  if (node.serves_whole_cards) api.capacity.set("nvidia.com/gpu", std::ssize(node.cards));
   api.allocatable = api.capacity;
   return shared(std::move(api));
+}
+
+void add_gpu_request(const Pod& pod, kube::Resources& requests) {
+  const std::int64_t mebibytes = std::int64_t{pod.share} * pod.card_count;
+  if (pod.held_card || pod.form == Pod::Form::kWhole) {
+    requests.set("nvidia.com/gpu", pod.held_card ? 1 : pod.card_count);
+  } else if (pod.form == Pod::Form::kFine) {
+    requests.set("gpushare.dev/shares", pod.card_count);
+    requests.set("gpushare.dev/memory", mebibytes << 20);
+  } else {
+    requests.set("aliyun.com/gpu-mem", mebibytes / 1024);
+  }
+}
+
+void add_gpu_metadata(const Pod& pod, kube::ObjectMeta& meta) {
+  if (pod.form == Pod::Form::kUnits && pod.card_count > 1)
+    meta.labels.set("aliyun.com/gpu-count", std::to_string(pod.card_count));
+  if (pod.model) meta.annotations.set("gpushare.dev/models", fmt::format("M{}", *pod.model));
+  if (pod.separate_cards) meta.annotations.set("gpushare.dev/separate-cards", "true");
+  if (!pod.allocation.empty()) {
+    meta.annotations.set("gpushare.dev/allocation", pod.allocation);
+  } else if (!pod.cards.empty()) {
+    meta.annotations.set("ALIYUN_COM_GPU_MEM_IDX", std::to_string(pod.cards.front()));
+  }
+  if (pod.held_card) {
+    meta.labels.set("gpushare.dev/role", "hold");
+    meta.annotations.set("gpushare.dev/held-card", fmt::format("GPU-{}", *pod.held_card));
+  }
 }
 
 kube::PodSpec spec_of(const Pod& pod) {
@@ -53,7 +88,7 @@ kube::PodSpec spec_of(const Pod& pod) {
                      .gated = pod.gated};
   kube::Resources& requests = spec.containers.emplace_back().requests;
   requests.set("cpu", std::int64_t{1000} * pod.cores);
-  requests.set("aliyun.com/gpu-mem", pod.share);
+  add_gpu_request(pod, requests);
   if (pod.needs_port) spec.host_ports = {{.port = 80}};
   if (pod.tolerant) spec.tolerations = {{.key = "taint"}};
   if (!pod.zone.empty()) spec.node_selector = having("zone", pod.zone);
@@ -79,8 +114,8 @@ kube::Object convert(const Pod& pod) {
   api.meta.created = WallTime(std::chrono::seconds(pod.created));
   api.meta.terminating = pod.terminating;
   api.meta.labels = {{"group", pod.group}};
-  if (pod.card) api.meta.annotations.set("ALIYUN_COM_GPU_MEM_IDX", std::to_string(*pod.card));
-  if (!pod.allocation.empty()) api.meta.annotations.set("gpushare.dev/allocation", pod.allocation);
+  api.workload = pod.workload;
+  add_gpu_metadata(pod, api.meta);
   api.status.phase = kPhases.at(static_cast<std::size_t>(pod.phase));
   if (pod.phase == Pod::Phase::kRunning) api.status.started = api.meta.created;
   if (pod.phase == Pod::Phase::kRejected) api.status.reason = "UnexpectedAdmissionError";

@@ -21,7 +21,11 @@ Pod bound_by(const scheduler::Bind& bind, Pod pod) {
   pod.node = bind.node;
   pod.reason = pod.message = "";
   pod.allocation = bind.annotations.get("gpushare.dev/allocation");
-  if (const std::string* card = bind.annotations.find("ALIYUN_COM_GPU_MEM_IDX")) pod.card = std::stoi(*card);
+  json::Parser parser;
+  if (const Result<json::View> record = parser.parse(pod.allocation)) {
+    for (const json::View gpu : (*record)["gpus"].items())
+      pod.cards.push_back(static_cast<int>(gpu["index"].integer().value_or(-1)));
+  }
   return pod;
 }
 
@@ -29,6 +33,9 @@ WriteOutcome land(const scheduler::Bind& bind, Store& store, Stage& stage) {
   const Pod* pod = store.world().find<Pod>(bind.pod->meta.name);
   if (pod == nullptr || !pod->waits()) return WriteOutcome::kOutdated;
   stage.count(pod->nominated_node == bind.node ? "nominee bound" : "pod bound");
+  if (pod->card_count > 1) stage.count("several cards bound");
+  if (pod->form != Pod::Form::kUnits)
+    stage.count(pod->form == Pod::Form::kFine ? "fine share bound" : "whole card bound");
   store.put(bound_by(bind, *pod));
   check_cards(store.world());
   return WriteOutcome::kApplied;

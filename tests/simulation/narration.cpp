@@ -58,19 +58,23 @@ std::string narrate(const Effect& effect) {
 std::string narrate(const Change& change) {
   const Overloaded words{
       [](const Node& node) {
-        return fmt::format("zone={} tainted={} cordoned={} cores={} cards={} unhealthy={}", node.zone,
-                           node.tainted, node.cordoned, node.cores, fmt::join(node.cards, ","),
-                           node.unhealthy_card.value_or(-1));
+        return fmt::format(
+            "zone={} tainted={} cordoned={} cores={} cards={} inventory={} whole={} unhealthy={}", node.zone,
+            node.tainted, node.cordoned, node.cores, fmt::join(node.cards, ","), node.publishes_inventory,
+            node.serves_whole_cards, node.unhealthy_card.value_or(-1));
       },
       [](const Pod& pod) {
         return fmt::format(
-            "ns={} ours={} gated={} priority={} preempts={} share={} cores={} port={} tolerant={} zone={} "
+            "ns={} ours={} gated={} priority={} preempts={} form={} share={}x{} model={} apart={} holds={} "
+            "cores={} port={} tolerant={} zone={} "
             "claim={} "
             "group={} avoids={}/{} joins={} spreads={} node={}/{} phase={} terminating={} nominated={}",
-            pod.ns, pod.ours, pod.gated, pod.priority, pod.may_preempt, pod.share, pod.cores, pod.needs_port,
-            pod.tolerant, pod.zone, pod.claim, pod.group, pod.avoids_on_host, pod.avoids_in_zone,
-            pod.joins_in_zone, pod.spreads_over_zones, pod.node, pod.card.value_or(-1),
-            static_cast<int>(pod.phase), pod.terminating, pod.nominated_node);
+            pod.ns, pod.ours, pod.gated, pod.priority, pod.may_preempt, static_cast<int>(pod.form),
+            pod.card_count, pod.share, pod.model.value_or(0), pod.separate_cards ? pod.workload : "",
+            pod.held_card.value_or(-1), pod.cores, pod.needs_port, pod.tolerant, pod.zone, pod.claim,
+            pod.group, pod.avoids_on_host, pod.avoids_in_zone, pod.joins_in_zone, pod.spreads_over_zones,
+            pod.node, fmt::join(pod.cards, ","), static_cast<int>(pod.phase), pod.terminating,
+            pod.nominated_node);
       },
       [](const Claim& claim) {
         return fmt::format("local={} size={} selected={} volume={}", claim.local, claim.size,

@@ -6,24 +6,38 @@
 namespace gpushare::simulation {
 namespace {
 
-bool has_card_for(const Pod& pod, const Node& node, const Tenants& tenants) {
-  // Without an inventory the node's total is a limit too, which shows once a card is overfilled.
-  int total_free = std::accumulate(node.cards.begin(), node.cards.end(), 0);
-  for (const Pod& other : tenants) total_free -= other.node == node.name ? other.share : 0;
-  if (!node.publishes_inventory && total_free < pod.share) return false;
+bool card_would_do(const Pod& pod, const Node& node, int card, const Tenants& tenants) {
+  const int size = node.cards[card];
+  if (card == node.unhealthy_card || !pod.may_be_on(card)) return false;
+  if (pod.model && (pod.model != size || !node.publishes_inventory)) return false;
+  if (pod.form == Pod::Form::kWhole) return free_on_card(node, card, tenants) == 1024 * size;
+  const auto is_replica_there = [&](const Pod& other) {
+    return other.node == node.name && other.ns == pod.ns && other.workload == pod.workload &&
+           other.share > 0 && other.may_be_on(card);
+  };
+  return free_on_card(node, card, tenants) >= pod.share &&
+         !(pod.separate_cards && std::ranges::any_of(tenants, is_replica_there));
+}
 
-  for (int card = 0; card < std::ssize(node.cards); ++card) {
-    if (card == node.unhealthy_card || card != pod.card.value_or(card)) continue;
-    if (free_on_card(node, card, tenants) >= pod.share) return true;
-  }
-  return false;
+bool has_cards_for(const Pod& pod, const Node& node, const Tenants& tenants) {
+  if (pod.form == Pod::Form::kWhole && !node.serves_whole_cards) return false;
+  if (pod.form == Pod::Form::kFine && !node.publishes_inventory) return false;
+  // Without an inventory the node's total is a limit too, which shows once a card is overfilled.
+  int total_free = 1024 * std::accumulate(node.cards.begin(), node.cards.end(), 0);
+  for (const Pod& other : tenants) total_free -= other.node == node.name ? other.share * other.card_count : 0;
+  if (!node.publishes_inventory && total_free < pod.share * pod.card_count) return false;
+
+  int found = 0;
+  for (int card = 0; card < std::ssize(node.cards); ++card)
+    found += card_would_do(pod, node, card, tenants) ? 1 : 0;
+  return found >= pod.card_count;
 }
 
 std::string host_obstacle(const Pod& pod, const Node& node, const Tenants& tenants) {
   if (node.cordoned) return "a cordon";
   if (node.tainted && !pod.tolerant) return "a taint";
   if (!pod.zone.empty() && pod.zone != node.zone) return "its node selector";
-  if (pod.share > 0 && !has_card_for(pod, node, tenants)) return "card memory";
+  if (pod.card_count > 0 && !has_cards_for(pod, node, tenants)) return "card memory";
   int cores = pod.cores;
   for (const Pod& other : tenants) {
     if (other.node != node.name) continue;
@@ -93,9 +107,11 @@ Tenants tenants_of(const World& world) {
 }
 
 int free_on_card(const Node& node, int card, const Tenants& tenants) {
-  int free = node.cards.at(card);
+  const int size = 1024 * node.cards.at(card);
+  int free = size;
   for (const Pod& pod : tenants) {
-    if (pod.node == node.name && pod.card.value_or(card) == card) free -= pod.share;
+    if (pod.node == node.name && pod.may_be_on(card))
+      free -= pod.form == Pod::Form::kWhole ? size : pod.share;
   }
   return free;
 }

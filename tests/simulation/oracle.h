@@ -13,10 +13,11 @@ using Tenants = std::vector<Pod>;
 
 Tenants tenants_of(const World& world);
 
-// Negative if the card is overfilled. A share of unknown card may be on any.
+// In MiB. Negative if the card is overfilled, or is held both whole and shared.
 int free_on_card(const Node& node, int card, const Tenants& tenants);
 
-// The first hard constraint that keeps the pod off the node, or "". The card is the pod's own if it has one.
+// The first hard constraint that keeps the pod off the node, or "". The cards are the pod's own if it has
+// any.
 std::string obstacle(const Pod& pod, const Node& node, const Tenants& tenants, const World& world);
 
 // The same, but the node must also keep room for other schedulers' nominees that the pod does not outrank.

@@ -4,6 +4,7 @@
 
 #include "common/overloaded.h"
 #include "tests/simulation/api_server.h"
+#include "tests/simulation/hold_keeper.h"
 #include "tests/simulation/narration.h"
 
 namespace gpushare::simulation {
@@ -11,11 +12,12 @@ namespace {
 
 using namespace scheduler;
 
-Settings any_settings(test::Dice& dice) {
+Settings any_settings(test::Dice& dice, bool holds) {
   const std::vector<std::string> policies = policy_names();
   return {.policy = *make_policy(dice.pick(policies)),
           .most_binds_in_flight = dice.one_of({1, 3, 64}),
-          .protected_namespaces = {kProtectedNamespace}};
+          .protected_namespaces = {kProtectedNamespace},
+          .holds = holds};
 }
 
 Input answer_to(const Bind& bind, WriteOutcome outcome) { return BindAnswered{bind.pod->meta.uid, outcome}; }
@@ -27,7 +29,8 @@ Input answer_to(const ChooseVolume& choice, WriteOutcome outcome) { return Volum
 
 }  // namespace
 
-Process::Process(Stage& stage, Store& store) : stage_(stage), store_(store), core_(any_settings(stage.dice)) {
+Process::Process(Stage& stage, Store& store, bool holds)
+    : stage_(stage), store_(store), core_(any_settings(stage.dice, holds)) {
   for (std::size_t kind = 0; kind < kube::kKindCount; ++kind) {
     feeds_.emplace_back(static_cast<kube::Kind>(kind), stage_, store_, told_,
                         [this](const Input& input) { step(input); });
@@ -68,6 +71,13 @@ void Process::step(const Input& input) {
                           [](const Decided&) {}, [](const Scheduled&) {},
                           [&](const auto& write) { this->send(write); }},
                effect);
+  }
+
+  if (core_.settings().holds && core_.view_is_current() && !std::exchange(holds_due_, true)) {
+    stage_.after(stage_.up_to(stage_.strikes("slow hold") ? Duration(1min) : 50ms), this, [this] {
+      holds_due_ = false;
+      if (core_.view_is_current()) keep_holds(core_.view(), store_, stage_);
+    });
   }
 
   // The core is ticked only when it asks to be, so nothing hides a missed wake-up.

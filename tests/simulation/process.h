@@ -12,7 +12,7 @@ namespace gpushare::simulation {
 // drops the writes that have not landed by then.
 class Process {
  public:
-  Process(Stage& stage, Store& store);
+  Process(Stage& stage, Store& store, bool holds);
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
   ~Process();
@@ -30,8 +30,9 @@ class Process {
   Store& store_;
   scheduler::Core core_;
   World told_;
-  Auditor auditor_{told_};
+  Auditor auditor_{told_, core_.settings().holds};
   std::deque<Feed> feeds_;
+  bool holds_due_ = false;
 };
 
 }  // namespace gpushare::simulation

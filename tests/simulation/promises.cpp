@@ -21,6 +21,21 @@ void check_waiting_pod(const Pod& pod, const World& world) {
   require(pod.nominated_node.empty(), pod.name, " is still nominated");
 }
 
+void check_holds(const Pod& pod, const World& world) {
+  if (!world.find<Node>(pod.node)->serves_whole_cards) return;
+  for (const int card : pod.cards) {
+    bool present = false;
+    bool in_force = false;
+    for (const Pod& hold : tenants_of(world)) {
+      if (hold.node != pod.node || hold.held_card != card) continue;
+      present = true;
+      in_force |= hold.phase == Pod::Phase::kRunning && !hold.terminating;
+    }
+    require(pod.form == Pod::Form::kWhole ? !present : in_force, pod.name,
+            " did not wait for its card's hold");
+  }
+}
+
 }  // namespace
 
 // Shares that others place can overfill a card, and nothing can be done about that.
@@ -46,13 +61,14 @@ void Auditor::check(const scheduler::Bind& bind) {
   const Pod pod = bound_by(bind, waiting_pod(*bind.pod));
   if (const auto sent = bindings_.find(pod.name); sent != bindings_.end()) {
     const Pod& first = sent->second.pod;
-    require(pod.node == first.node && pod.card == first.card, pod.name, " was sent to two places");
+    require(pod.node == first.node && pod.cards == first.cards, pod.name, " was sent to two places");
     return;
   }
-  require(pod.card.has_value() == (pod.share > 0), pod.name, " has the wrong record");
+  require(std::ssize(pod.cards) == pod.card_count, pod.name, " has the wrong record");
   const Claim* claim = told_.find<Claim>(pod.claim);
   require(claim == nullptr || !claim->volume.empty(), pod.name, " was bound before its claim");
   check_fit(pod, bind.node, tenants());
+  if (holds_) check_holds(pod, told_);
   bindings_[pod.name] = {pod};
 }
 
@@ -100,10 +116,10 @@ Tenants Auditor::tenants() const {
 }
 
 void Auditor::check_fit(Pod pod, const std::string& node, const Tenants& tenants) const {
-  // The place that a pod holds while it waits for a volume cannot be seen from outside, and may be
+  // The place that a pod holds while it waits for a volume or a hold cannot be seen from outside, and may be
   // just what satisfies another's affinity or spread.
   for (const auto& [name, other] : told_.all<Pod>()) {
-    if (name != pod.name && other.waits() && !other.claim.empty()) {
+    if (name != pod.name && other.waits() && (!other.claim.empty() || (holds_ && other.card_count > 0))) {
       pod.joins_in_zone.clear();
       pod.spreads_over_zones = false;
     }

@@ -24,7 +24,7 @@ void check_at_rest(const World& world, Stage& stage);
 // Holds each write of one process against all that the process had been told, and its own earlier writes.
 class Auditor {
  public:
-  explicit Auditor(const World& told) : told_(told) {}
+  Auditor(const World& told, bool holds) : told_(told), holds_(holds) {}
 
   void check(const scheduler::Bind& bind);
   void check(const scheduler::SetCondition& update) const;
@@ -43,6 +43,7 @@ class Auditor {
   void check_fit(Pod pod, const std::string& node, const Tenants& tenants) const;
 
   const World& told_;
+  bool holds_;
   std::map<std::string, Sent> bindings_;
 };
 

@@ -50,14 +50,16 @@ class Trial {
     workload_.act();
     const Duration soon = stage_.up_to(stage_.dice.one_of<Duration>({30ms, 10s}));
     if (stage_.strikes("interruption")) stage_.after(soon, this, [this] { process_->interrupt_a_feed(); });
-    if (stage_.strikes("restart")) stage_.after(soon, this, [this] { process_.emplace(stage_, store_); });
+    if (stage_.strikes("restart"))
+      stage_.after(soon, this, [this] { process_.emplace(stage_, store_, holds_); });
   }
 
   Stage stage_;
   Store store_;
   Controllers controllers_{stage_, store_};
   Workload workload_{stage_, store_};
-  std::optional<Process> process_{std::in_place, stage_, store_};
+  bool holds_ = stage_.dice.percent(50);
+  std::optional<Process> process_{std::in_place, stage_, store_, holds_};
 };
 
 // A simulation in which nothing happens would pass.
@@ -66,12 +68,14 @@ void expect_all_to_have_occurred(Tally& tally) {
        {// Faults.
         "late pods", "late nodes", "late persistentvolumeclaims", "late persistentvolumes", "relist",
         "resumed watch", "restart", "slow tick", "slow write", "refused write", "lost write", "lost reply",
-        "write lands late", "kubelet rejection", "provisioner refusal", "slow volume",
+        "write lands late", "kubelet rejection", "provisioner refusal", "slow volume", "slow hold",
         // Workload.
         "node comes or goes", "node edit", "pod edit", "foreign share", "foreign nomination", "gate",
-        "budget", "protected pod", "shared claim", "affinity", "zone anti-affinity", "spread",
+        "budget", "protected pod", "shared claim", "affinity", "zone anti-affinity", "spread", "card model",
+        "separate cards",
         // Outcomes.
-        "pod bound", "pod rightly left waiting", "pod evicted", "nominee bound", "SchedulerError",
+        "pod bound", "several cards bound", "fine share bound", "whole card bound", "hold made",
+        "pod rightly left waiting", "pod evicted", "nominee bound", "SchedulerError",
         "pre-made volume chosen", "pre-made volume bound", "provisioned volume bound",
         "event NodeRejectsPods", "event GPUOverfilled"}) {
     EXPECT_GT(tally[what], 0) << "never occurred: " << what;

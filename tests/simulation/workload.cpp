@@ -15,9 +15,10 @@ Workload::Workload(Stage& stage, Store& store) : stage_(stage), store_(store) {
     Node node{.name = new_name("node"),
               .zone = any_zone(),
               .cores = dice.between(4, 12),
-              .cards = std::vector<int>(dice.one_of({0, 1, 1, 2, 2, 3}), 16),
-              .publishes_inventory = dice.percent(50)};
+              .cards = std::vector<int>(dice.one_of({0, 1, 1, 2, 2, 3, 4}), 16),
+              .publishes_inventory = dice.percent(60)};
     for (int& size : node.cards) size = node.publishes_inventory ? dice.one_of({8, 16, 24}) : size;
+    node.serves_whole_cards = node.publishes_inventory && !node.cards.empty() && dice.percent(60);
     machines_.push_back(node);
     if (dice.percent(80)) store_.put(std::move(node));
   }
@@ -40,17 +41,33 @@ Pod Workload::any_new_pod() {
           .created = static_cast<int>(stage_.now().time_since_epoch() / 1s),
           .priority = stage_.features("priority") || dice.percent(10) ? dice.between(-1, 3) : 0,
           .may_preempt = !stage_.features("preemptionPolicy Never"),
-          .share = dice.percent(75) ? dice.between(1, 14) : 0,
           .cores = dice.between(0, 3),
           .needs_port = stage_.features("host port"),
           .tolerant = dice.percent(30),
           .group = any_group()};
+  if (dice.percent(75)) ask_for_cards(pod);
   if (stage_.features("node selector")) pod.zone = any_zone();
   if (stage_.features("host anti-affinity")) pod.avoids_on_host = any_group();
   if (stage_.features("zone anti-affinity")) pod.avoids_in_zone = any_group();
   if (stage_.features("affinity")) pod.joins_in_zone = any_group();
   pod.spreads_over_zones = stage_.features("spread");
   return pod;
+}
+
+void Workload::ask_for_cards(Pod& pod) {
+  test::Dice& dice = stage_.dice;
+  pod.card_count = stage_.features("several cards") ? dice.between(2, 3) : 1;
+  pod.share = 1024 * dice.between(1, 14);
+  if (stage_.features("fine share")) {
+    pod.form = Pod::Form::kFine;
+    pod.share -= dice.between(0, 1000);
+  } else if (stage_.features("whole card")) {
+    pod.form = Pod::Form::kWhole;
+    pod.share = 0;
+  }
+  if (stage_.features("card model")) pod.model = dice.one_of({8, 16, 24});
+  pod.workload = pod.group;
+  pod.separate_cards = stage_.features("separate cards");
 }
 
 void Workload::submit_pod() {
@@ -78,15 +95,20 @@ void Workload::place_foreign_pod() {
   Pod pod = any_new_pod();
   pod.ours = false;
   const Node& node = stage_.dice.pick(machines_);
-  if (node.cards.empty() || !stage_.features("foreign share")) pod.share = 0;
-  if (stage_.features("foreign nomination")) {
-    pod.share = 0;
+  const bool nominated = stage_.features("foreign nomination");
+  const bool served = pod.form == Pod::Form::kWhole ? node.serves_whole_cards
+                                                    : !node.cards.empty() && pod.form == Pod::Form::kUnits;
+  pod.card_count = std::min(pod.card_count, 1);
+  if (nominated || !served || !stage_.features("foreign share")) {
+    pod.form = Pod::Form::kUnits;
+    pod.card_count = pod.share = 0;
+  }
+  if (nominated) {
     pod.nominated_node = node.name;
   } else if (stage_.dice.percent(80)) {
     pod.node = node.name;
-    if (pod.share > 0 && stage_.dice.percent(70)) {
-      pod.card = stage_.dice.between(0, static_cast<int>(node.cards.size()) - 1);
-    }
+    if (pod.card_count > 0 && stage_.dice.percent(70))
+      pod.cards = {stage_.dice.between(0, static_cast<int>(node.cards.size()) - 1)};
   }
   store_.put(std::move(pod));
 }
@@ -104,7 +126,7 @@ void Workload::end_pod() {
 
 void Workload::edit_pod() {
   std::optional<Pod> pod = any<Pod>();
-  if (!pod) return;
+  if (!pod || pod->held_card) return;
   if (pod->gated) {
     pod->gated = false;
   } else if (pod->phase == Pod::Phase::kRunning && stage_.dice.percent(50)) {

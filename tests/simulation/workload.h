@@ -17,6 +17,7 @@ class Workload {
   void act();
 
  private:
+  void ask_for_cards(Pod& pod);
   void submit_pod();
   void place_foreign_pod();
   void end_pod();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <string>
@@ -8,7 +9,7 @@
 #include <vector>
 
 // The simulation's own model of a cluster. It shares no type and no logic with the scheduler that it judges.
-// Names are never used twice, but for those of nodes. Memory is in GiB, and an empty string means none.
+// Names are never used twice, but for those of nodes. An empty string means none.
 namespace gpushare::simulation {
 
 struct Node {
@@ -18,13 +19,15 @@ struct Node {
   bool tainted = false;
   bool cordoned = false;
   int cores = 0;
-  std::vector<int> cards;
+  std::vector<int> cards;  // In GiB. A card's model is its size.
   bool publishes_inventory = false;
+  bool serves_whole_cards = false;
   std::optional<int> unhealthy_card;
 };
 
 struct Pod {
   enum class Phase { kPending, kRunning, kRejected, kFinished };
+  enum class Form { kUnits, kFine, kWhole };
 
   std::string name;
   int version = 0;
@@ -35,7 +38,13 @@ struct Pod {
   int priority = 0;
   bool may_preempt = true;
 
-  int share = 0;
+  Form form = Form::kUnits;
+  int card_count = 0;
+  int share = 0;  // In MiB, of each card.
+  std::optional<int> model;
+  bool separate_cards = false;  // From the other pods of its workload, which is its first group.
+  std::string workload;
+  std::optional<int> held_card;  // Of a hold.
   int cores = 0;
   bool needs_port = false;
   bool tolerant = false;
@@ -50,8 +59,8 @@ struct Pod {
   bool spreads_over_zones = false;
 
   std::string node;
-  std::optional<int> card;
-  std::string allocation;  // Our annotation, which the model only carries.
+  std::vector<int> cards;
+  std::string allocation;  // Our annotation. Without it, the card is in Aliyun's.
   Phase phase = Phase::kPending;
   bool terminating = false;
   std::string nominated_node;
@@ -60,6 +69,10 @@ struct Pod {
 
   bool ended() const { return phase == Phase::kRejected || phase == Phase::kFinished; }
   bool holds_room() const { return !node.empty() && !ended(); }
+  // A pod whose cards are unknown may be on any.
+  bool may_be_on(int card) const {
+    return card_count > 0 && (cards.empty() || std::ranges::count(cards, card) > 0);
+  }
   bool waits() const { return node.empty() && !gated; }
 };
 

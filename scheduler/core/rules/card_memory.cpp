@@ -24,6 +24,10 @@ constexpr Reason kNoShareSlot{"share_slots", "Insufficient gpushare.dev/shares o
 constexpr Reason kReplicasThere{"separate_cards", "node(s) had a replica of the pod on the cards with room",
                                 kWhenCardsFree};
 constexpr Reason kNoSlotForHold{"too_many_pods", "Too many pods", {kPodAdded | kPodRemoved | kNodeCapacity}};
+constexpr Reason kSeesAllCards{
+    "visible_devices",
+    "node(s) share their other cards, which the pod's own NVIDIA_VISIBLE_DEVICES would show it",
+    {kNodeCapacity}};
 constexpr Reason kNoNvlink{"nvlink", "node(s) had too few cards with room that NVLink joins", kWhenCardsFree};
 
 // Free memory is never summed across cards: two gaps of 4 are of no use to a share of 6.
@@ -37,9 +41,18 @@ MiB room_on_each_of(int count, const Ledger& cards, const CardSet& among) {
   return rooms[count - 1];
 }
 
+// NVIDIA's plugin lets that pass, and our agent does not.
+bool overrides_its_whole_cards(const PodInfo& pod) {
+  return std::ranges::any_of(pod.spec().containers, [](const kube::Container& container) {
+    return container.requests.get(names::kWholeGpu) > 0 &&
+           std::ranges::count(container.variables, names::kVisibleDevices) > 0;
+  });
+}
+
 class CardCheck final : public Check {
  public:
-  explicit CardCheck(const PodInfo& pod) : finder_(pod), request_(finder_.request()) {}
+  explicit CardCheck(const PodInfo& pod)
+      : finder_(pod), request_(finder_.request()), overrides_cards_(overrides_its_whole_cards(pod)) {}
 
   void judge(const NodeState& node, Refusals& refusals) const override {
     if (const std::optional<Refusal> refusal =
@@ -69,6 +82,7 @@ class CardCheck final : public Check {
     const Ledger& ledger = node.cards();
     if (ledger.cards().empty())
       return Refusal{node.inventory_error().empty() ? &kNoCards : &kBadInventory, request_.resource()};
+    if (overrides_cards_) return Refusal{&kSeesAllCards};
     const auto [cards, lack] = finder_.find(node);
     switch (lack) {
       case CardSearch::Lack::kNothing:
@@ -124,6 +138,7 @@ class CardCheck final : public Check {
 
   CardFinder finder_;
   const GpuRequest& request_;
+  bool overrides_cards_;
 };
 
 }  // namespace
