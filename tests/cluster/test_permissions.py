@@ -1,28 +1,35 @@
 """The scheduler needs each right that the manifests grant. A missing one is named, and waited for."""
 
+import json
 from contextlib import contextmanager
 
 import pytest
+import yaml
 
 from cluster import logged_errors, wait_for_metric, wait_not_ready
-from devcluster.manifests import NAMESPACE, SCHEDULER
+from devcluster import kubeconfig, manifests
+from devcluster.audit import AUDITED_GROUP, Right, granted_rights, unused_rights
+from devcluster.manifests import NAMESPACE, SCHEDULER, SCHEDULER_USER
 from devcluster.objects import node, pod, resource
+from devcluster.storage import NO_PROVISIONER, claim, claimed, storage_class, volume
 from devcluster.waiting import wait_for
+from placement import placed
 
 ERRORS = "gpushare_api_errors_total"
+RBAC = "rbac.authorization.k8s.io/v1"
 
 
 def is_allowed(api, verb, name, group):
     kind, _, subresource = name.partition("/")
     review = api.call("POST", "/apis/authorization.k8s.io/v1/subjectaccessreviews", {"spec": {
-        "user": f"system:serviceaccount:{NAMESPACE}:{SCHEDULER}",
+        "user": SCHEDULER_USER,
         "resourceAttributes": {"verb": verb, "group": group, "resource": kind, "subresource": subresource}}})
     return review["status"]["allowed"]
 
 
 @contextmanager
 def without_right(api, verb, name, group=""):
-    role = api.read(resource("rbac.authorization.k8s.io/v1", "ClusterRole", SCHEDULER))
+    role = api.read(resource(RBAC, "ClusterRole", SCHEDULER))
     others = [rule | {"resources": [each_name], "verbs": [each_verb]}
               for rule in role["rules"] for each_name in rule["resources"] for each_verb in rule["verbs"]
               if (each_verb, each_name) != (verb, name)]
@@ -76,3 +83,44 @@ def test_without_the_right_to_explain_it_still_binds(cluster, verb, name, group)
         wait_for_metric(scheduler, ERRORS, at_least=2, code="403")
         cluster.assert_scheduler_works()
         assert_one_error(scheduler, denial(verb, name))
+
+
+@pytest.fixture
+def every_option(plane):
+    on = {"enabled": True}
+    with manifests.configured(plane, {"wholeCards": on, "standIns": on, "eviction": on,
+                                      "resourcePolicy": {"installCRD": True}}):
+        yield
+
+
+def test_with_every_option_it_uses_every_right(every_option, cluster):
+    *_, disk, marked = cluster.create(
+        node("gpu-1", [16]), placed("victim", "gpu-1", 14, priorityClassName="gpushare-stand-in"),
+        storage_class("local", NO_PROVISIONER), claim("old", "local"),
+        storage_class("managed"), claim("new", "managed"), volume("disk", "local"),
+        placed("marked", "gpu-1", 1))
+    cluster.api.patch(disk, {"status": {"phase": "Available"}}, "status")
+    mark = {"version": 1, "podUID": marked["metadata"]["uid"], "reason": "OverShare", "message": "too much"}
+    marking = {"metadata": {"annotations": {"gpushare.dev/evict": json.dumps(mark)}}}
+    cluster.plane.unchecked.patch(marked, marking)
+
+    user = kubeconfig.certificate_user(cluster.plane.authority.issue_client(SCHEDULER_USER, [AUDITED_GROUP]))
+    scheduler = cluster.start_scheduler(
+        *manifests.installed_arguments(cluster.plane, "Deployment", SCHEDULER), user=user)
+    cluster.bound(cluster.create(pod("plain")))
+    cluster.create(pod("with-volumes", volumes=[claimed("old"), claimed("new")]), pod("preemptor", 8),
+                   pod("needs-a-node", 12, nodeSelector={"pool": "empty"}))
+
+    roles = [resource(RBAC, "ClusterRole", SCHEDULER), resource(RBAC, "Role", SCHEDULER, NAMESPACE)]
+    assert unused_rights(cluster.plane.folder, SCHEDULER_USER, map(cluster.api.read, roles)) == set()
+    assert scheduler.metrics().total(ERRORS, code="403") == 0
+
+
+@pytest.mark.parametrize("values, verb, name", [
+    ({}, "create", "pods"), ({}, "create", "pods/eviction"), ({}, "list", "podtemplates"),
+    ({"scheduler": {"preemption": {"enabled": False}}}, "delete", "pods")])
+def test_an_option_that_is_off_grants_nothing(values, verb, name):
+    roles = [each for each in yaml.safe_load_all(manifests.render(values))
+             if each["kind"].endswith("Role") and each["metadata"]["name"] == SCHEDULER]
+    assert Right("list", "", "pods") in granted_rights(roles)
+    assert Right(verb, "", name) not in granted_rights(roles)

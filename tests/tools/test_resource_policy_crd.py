@@ -53,6 +53,7 @@ def test_the_defaults_are_those_of_ack(stored):
     ({"units": [{"resource": "vm"}]}, r"units\[0\].resource"),
     ({"units": [{"max": -1}]}, r"units\[0\].max"),
     ({"units": [{"maxResources": {"memory": "4 GB"}}]}, "maxResources.memory"),
+    ({"units": [{"matchExpressions": [{"key": "pool"}]}]}, r"units\[0\].matchExpressions.*does not support"),
     ({"units": [{"spotInstance": True}]}, "spotInstance.*does not support"),
     ({"units": [{"scaleInWeight": 1}]}, "scaleInWeight.*does not support"),
     ({"units": [{"resource": "ecs", "podLabels": {"tier": "a"}}]}, "writes no podLabels"),

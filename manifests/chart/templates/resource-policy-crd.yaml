@@ -1,6 +1,7 @@
 {{- if .Values.resourcePolicy.installCRD }}
 {{- /* The API server silently drops a field that the schema lacks, so ACK's other fields are named, to be refused. */}}
 {{- $unsupported := "x-kubernetes-validations: [{rule: 'false', message: gpushare-scheduler does not support this field}]" }}
+{{- $anything := "type: object, x-kubernetes-preserve-unknown-fields: true" }}
 {{- $strings := "type: object, additionalProperties: {type: string}" }}
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -30,7 +31,7 @@ spec:
                   description: Filled first to last, and emptied last to first.
                   type: array
                   minItems: 1
-                  maxItems: 64
+                  maxItems: 100
                   items:
                     type: object
                     x-kubernetes-validations:
@@ -52,6 +53,7 @@ spec:
                           pattern: '^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?$'
                       podLabels: {description: Only in a unit that is skipped., {{ $strings }}}
                       podAnnotations: {description: Only in a unit that is skipped., {{ $strings }}}
+                      matchExpressions: {type: array, items: { {{- $anything -}} }, {{ $unsupported }}}
                       spotInstance: {type: boolean, {{ $unsupported }}}
                       scaleInWeight: {type: integer, {{ $unsupported }}}
                 matchLabelKeys:
@@ -88,9 +90,6 @@ spec:
                       description: For TimeoutOrExceedMax, such as 90s or 1h30m. The default is 15m.
                       type: string
                       pattern: '^([0-9]+(\.[0-9]+)?(ms|s|m|h))+$'
-                consumerRef: {type: object, x-kubernetes-preserve-unknown-fields: true, {{ $unsupported }}}
-                matchExpressions:
-                  type: array
-                  items: {type: object, x-kubernetes-preserve-unknown-fields: true}
-                  {{ $unsupported }}
+                consumerRef: { {{- $anything }}, {{ $unsupported }}}
+                matchExpressions: {type: array, items: { {{- $anything -}} }, {{ $unsupported }}}
 {{- end }}
