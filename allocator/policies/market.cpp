@@ -1,6 +1,7 @@
 #include "allocator/policies/market.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "allocator/policies/measures.h"
 
@@ -11,12 +12,20 @@ namespace {
 constexpr std::size_t kMostBuyers = 48;
 // What a node gains, in cards, for the square of the number of its empty cards.
 constexpr double kTogetherness = 0.1;
+// What it gains, in largest cards, for the square of each gap.
+constexpr double kLargeGaps = 1;
 // Opening a node costs this part of its memory when kEnoughRoom of the cluster is free on nodes in use.
 constexpr double kOpeningCost = 0.025;
 constexpr double kEnoughRoom = 0.017;
 constexpr double kHighestOpeningCost = 0.5;
 
 double in_mib(MiB memory) { return static_cast<double>(memory.count()); }
+
+double squared(MiB memory) { return in_mib(memory) * in_mib(memory); }
+
+double squared_gap_taken(MiB room, const GpuRequest& request) {
+  return squared(room) - (request.exclusive ? 0 : squared(room - request.per_card));
+}
 
 // Whole cards that another plugin hands out, and that are not in the ledger.
 int unlisted_cards(const NodeRoom& node) {
@@ -36,8 +45,15 @@ double typical_card(const Survey& survey) {
 
 }  // namespace
 
-Market::Market(const Survey& survey) : turnover_(survey.turnover), typical_card_(typical_card(survey)) {
-  for (const NodeRoom* node : survey.nodes) capacity_ += memory_of(*node);
+Market::Market(const Survey& survey)
+    : turnover_(survey.turnover),
+      typical_card_(typical_card(survey)),
+      largest_card_(typical_card_),
+      values_(2 * survey.nodes.size() + 1) {
+  for (const NodeRoom* node : survey.nodes) {
+    capacity_ += memory_of(*node);
+    largest_card_ = std::max(largest_card_, in_mib(node->cards.largest_possible()));
+  }
   price_cards(survey);
   price_shapes(survey);
   price_reaches(survey);
@@ -46,13 +62,16 @@ Market::Market(const Survey& survey) : turnover_(survey.turnover), typical_card_
 Cost Market::node_cost(const NodeRoom& node, const Demand& demand, const CardSet& usable) const {
   const CardSet chosen = usable.any() ? choose_cards(node, demand, usable) : CardSet();
   const Spare before = spare_on(node);
-  const double loss = value(before) - value(spare_after(before, node.cards, demand, chosen));
+  const double loss =
+      remembered_value(before) - remembered_value(spare_after(before, node.cards, demand, chosen));
   return {scarcity(node) * loss, sum_over(node.cards, chosen, room_in(node.cards)), -host_load(node)};
 }
 
 CardSet Market::choose_cards(const NodeRoom& node, const Demand& demand, const CardSet& usable) const {
   return cheapest_cards(node.cards, usable, demand.gpu->cards, [&](std::size_t slot) {
-    return std::pair(worth_taken(node.cards, slot, *demand.gpu), node.cards.room(slot));
+    const MiB room = node.cards.room(slot);
+    return std::pair(
+        worth_taken(node.cards, slot, *demand.gpu) + gap_bonus(squared_gap_taken(room, *demand.gpu)), room);
   });
 }
 
@@ -123,6 +142,11 @@ double Market::worth_taken(const Ledger& cards, std::size_t slot, const GpuReque
   return worth(size, room) - (request.exclusive ? 0 : worth(size, room - request.per_card));
 }
 
+// Where pods come and go, a gap grows again as its neighbours leave, and it is large pods that find none.
+double Market::gap_bonus(double squared_gaps) const {
+  return turnover_ * kLargeGaps * squared_gaps / largest_card_;
+}
+
 Spare Market::spare_on(const NodeRoom& node) const {
   const Ledger& ledger = node.cards;
   Spare spare{.cpu = static_cast<double>((node.allocatable.cpu() - node.requested.cpu()).count()),
@@ -132,6 +156,7 @@ Spare Market::spare_on(const NodeRoom& node) const {
               .offers_whole_cards = ledger.inventory().whole_cards};
   for (std::size_t slot = 0; slot < ledger.cards().size(); ++slot) {
     spare.worth += worth(ledger.cards()[slot].memory, ledger.room(slot));
+    spare.squared_gaps += squared(ledger.room(slot));
     spare.empty_cards += ledger.is_free(slot) ? 1 : 0;
   }
   if (const int unlisted = unlisted_cards(node); unlisted > 0) {
@@ -155,17 +180,31 @@ Spare Market::spare_after(Spare spare, const Ledger& cards, const Demand& demand
   for (std::size_t slot = 0; slot < cards.cards().size(); ++slot) {
     if (!chosen[slot]) continue;
     spare.worth -= worth_taken(cards, slot, *demand.gpu);
+    spare.squared_gaps -= squared_gap_taken(cards.room(slot), *demand.gpu);
     spare.empty_cards -= cards.is_free(slot) ? 1 : 0;
   }
   return spare;
 }
 
-// Where pods come and go, empty cards are worth more together: their node may soon be free for a large pod.
+// Likewise empty cards are worth more together: their node may soon be free for a pod of several.
 double Market::value(const Spare& spare) const {
-  if (spare.worth <= 0) return 0;
-  double value = turnover_ * kTogetherness * spare.empty_cards * spare.empty_cards * spare.card_size;
+  double value = gap_bonus(spare.squared_gaps) +
+                 turnover_ * kTogetherness * spare.empty_cards * spare.empty_cards * spare.card_size;
   for (const auto& [shape, price] : buyers_) value += price * shape.usable(spare);
   return value;
+}
+
+double Market::remembered_value(const Spare& spare) const {
+  constexpr std::uint64_t kScrambler = 0x9e3779b97f4a7c15;
+  if (spare.worth <= 0 && spare.squared_gaps <= 0) return 0;
+  const auto hash = static_cast<std::uint32_t>(
+      std::bit_cast<std::uint64_t>(spare.cpu + spare.memory + spare.worth) * kScrambler >> 32);
+  auto& [known, its_value] = values_[hash % values_.size()];
+  if (known != spare) {
+    known = spare;
+    its_value = value(spare);
+  }
+  return its_value;
 }
 
 double Market::scarcity(const NodeRoom& node) const {

@@ -31,18 +31,23 @@ class Market final : public Policy {
 
   double worth(MiB card, MiB room) const;
   double worth_taken(const Ledger& cards, std::size_t slot, const GpuRequest& request) const;
+  double gap_bonus(double squared_gaps) const;
   Spare spare_on(const NodeRoom& node) const;
   Spare spare_after(Spare spare, const Ledger& cards, const Demand& demand, const CardSet& chosen) const;
   double value(const Spare& spare) const;
+  double remembered_value(const Spare& spare) const;
   double scarcity(const NodeRoom& node) const;
   double memory_of(const NodeRoom& node) const;
 
   double turnover_;
   double typical_card_;
+  double largest_card_;
   double capacity_ = 0;
   std::vector<CardWorth> cards_;
   std::vector<Buyer> buyers_;
   std::unordered_map<const NodeRoom*, double> scarcity_;
+  // Empty nodes are alike, and the others change seldom. A place holds the last value that hashed to it.
+  mutable std::vector<std::pair<Spare, double>> values_;
 };
 
 }  // namespace gpushare

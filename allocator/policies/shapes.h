@@ -12,10 +12,13 @@ struct Spare {
   double cpu = 0;
   double memory = 0;
   double worth = 0;  // Of the free memory on all its cards.
+  double squared_gaps = 0;
   int empty_cards = 0;
   int cards = 0;
   double card_size = 0;  // Of its largest.
   bool offers_whole_cards = false;
+
+  bool operator==(const Spare&) const = default;
 };
 
 // The average of some requests that are alike.

@@ -8,7 +8,7 @@ namespace {
 constexpr Changes kWhatPodsMayGoWhere = kAnyTopologyChange | kNodeTaints | kNodeCapacity;
 
 // So many pods change little of what the cluster has left.
-std::size_t pod_changes_per_survey(std::size_t nodes) { return std::max<std::size_t>(nodes / 4, 16); }
+std::size_t pod_changes_per_survey(std::size_t nodes) { return std::max<std::size_t>(nodes / 2, 16); }
 
 }  // namespace
 

@@ -26,6 +26,16 @@ bool confined_alike(const kube::Pod& a, const kube::Pod& b) {
          a.spec.tolerations == b.spec.tolerations;
 }
 
+MiB largest_card_on(const std::vector<const NodeState*>& nodes) {
+  MiB largest(1);
+  for (const NodeState* node : nodes) largest = std::max(largest, node->cards().largest_possible());
+  return largest;
+}
+
+double memory_asked(const GpuRequest& request, MiB whole_card) {
+  return static_cast<double>((request.exclusive ? whole_card * request.cards : request.total()).count());
+}
+
 // Those that the pod could go to if they were empty. Marks them in `reached`.
 std::vector<const NodeRoom*> reach_of(const kube::Pod& pod, const std::vector<const NodeState*>& nodes,
                                       std::vector<bool>& reached) {
@@ -79,6 +89,10 @@ std::vector<const Demand*> Mix::requests() const {
 
 Survey Mix::survey(const std::vector<const NodeState*>& nodes) const {
   Survey survey{.requests = requests(), .turnover = std::min(departures_ / arrivals_, 1.0)};
+  const MiB whole_card = largest_card_on(nodes);
+  double all_asked = 0;
+  for (const Demand* request : survey.requests) all_asked += memory_asked(*request->gpu, whole_card);
+
   std::vector<const kube::Pod*> examples;
   std::vector<bool> reached(nodes.size());
   for (auto member = newest_.rbegin(); member != newest_.rend(); ++member) {
@@ -90,7 +104,7 @@ Survey Mix::survey(const std::vector<const NodeState*>& nodes) const {
       examples.push_back(&pod);
       survey.reaches.push_back({.nodes = reach_of(pod, nodes, reached)});
     }
-    survey.reaches[index].part_of_mix += 1.0 / static_cast<double>(newest_.size());
+    survey.reaches[index].part_of_mix += memory_asked(*member->second.demand.gpu, whole_card) / all_asked;
   }
   for (std::size_t i = 0; i < nodes.size(); ++i) {
     if (reached[i]) survey.nodes.push_back(&nodes[i]->room());

@@ -1,0 +1,49 @@
+// Times the decisions that fill a cluster: decision-benchmark NODES PODS [--benchmark_...]
+// One iteration is one pod: its arrival, `decide`, its booking, and its part of the policy's surveys.
+
+#include <benchmark/benchmark.h>
+
+#include <iostream>
+
+#include "cli/simulate/stage.h"
+
+namespace gpushare::simulate {
+namespace {
+
+constexpr std::uint64_t kSeed = 42;
+
+void fill_cluster(benchmark::State& state, const Trace& trace, const Script& script,
+                  const std::string& policy) {
+  Stage stage(trace, script, /*grow=*/false, *make_policy(policy));
+  auto event = script.events.begin();
+  while (state.KeepRunning()) stage.play(*event++);
+  state.counters["allocated"] = stage.figures().allocated;
+  state.counters["nodes"] = stage.figures().nodes;
+}
+
+Result<> run_benchmarks(const std::string& nodes_file, const std::string& pods_file) {
+  const Result<Trace> trace = read_trace(nodes_file, pods_file);
+  if (!trace) return trace.error();
+  const Result<Script> script = write_script(*trace, Measures(*trace), {.load = 100}, kSeed);
+  if (!script) return script.error();
+  for (const std::string& policy : policy_names()) {
+    // The library owns what is registered.
+    // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks)
+    benchmark::RegisterBenchmark(policy.c_str(), fill_cluster, std::cref(*trace), std::cref(*script), policy)
+        ->Iterations(std::ssize(script->events))
+        ->Unit(benchmark::kMicrosecond);
+  }
+  benchmark::RunSpecifiedBenchmarks();
+  return {};
+}
+
+}  // namespace
+}  // namespace gpushare::simulate
+
+int main(int argc, char** argv) {
+  benchmark::Initialize(&argc, argv);
+  const gpushare::Result<> ran = argc == 3 ? gpushare::simulate::run_benchmarks(argv[1], argv[2])
+                                           : gpushare::fail("usage: decision-benchmark NODES PODS");
+  if (!ran) std::cerr << ran.error().message << '\n';
+  return ran ? 0 : 2;
+}

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "cli/options.h"
+#include "cli/simulate/comparison.h"
+
+namespace gpushare::cli {
+
+struct SimulateOptions {
+  std::string nodes_file;
+  std::string pods_file;
+  std::string how_many;
+  simulate::Comparison comparison;
+  // The percent of the run at which the table is read. Nothing: it has the summary.
+  std::optional<int> at;
+  Format format = Format::kText;
+  std::string plot_file;
+};
+
+// Nothing, when the command line asked only for the help or the version.
+Result<std::optional<SimulateOptions>> parse_simulate_options(int argc, const char* const* argv);
+
+}  // namespace gpushare::cli

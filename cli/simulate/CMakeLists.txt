@@ -1,0 +1,4 @@
+gpushare_library(cli_simulate
+  SOURCES best_fit.cpp comparison.cpp csv.cpp csv_trace.cpp fgd.cpp list_trace.cpp numbers.cpp plot.cpp script.cpp
+          stage.cpp trace.cpp
+  PUBLIC scheduler_core)

@@ -1,0 +1,177 @@
+#include "cli/simulate/csv.h"
+
+#include <algorithm>
+#include <cctype>
+#include <cmath>
+
+#include "cli/simulate/numbers.h"
+#include "common/text.h"
+
+namespace gpushare::simulate {
+namespace {
+
+constexpr int kMostRowsAboveHeader = 100;
+constexpr std::size_t kLongestCellShown = 40;
+
+// "CPU milli" and "cpu-milli" are cpu_milli.
+std::string column_name(std::string_view heading) {
+  std::string name;
+  for (const unsigned char letter : heading)
+    name += letter == ' ' || letter == '-' ? '_' : static_cast<char>(std::tolower(letter));
+  return name;
+}
+
+bool is_blank(const std::string& cell) { return cell.empty(); }
+
+}  // namespace
+
+class Csv::Scanner {
+ public:
+  Scanner(std::string_view text, char delimiter) : rest_(text), delimiter_(delimiter) {}
+
+  // Nothing at the end. Blank rows and comments are passed over.
+  std::optional<Record> next() {
+    while (!rest_.empty()) {
+      Record record{.line = line_};
+      if (rest_.front() == '#' && line_ > 1) take_until("\n");
+      do {
+        record.cells.push_back(take_cell());
+      } while (take(delimiter_));
+      take('\n');
+      ++line_;
+      while (!record.cells.empty() && is_blank(record.cells.back())) record.cells.pop_back();
+      if (!record.cells.empty() || unclosed_) return record;
+    }
+    return std::nullopt;
+  }
+
+  bool met_unclosed_quote() const { return unclosed_; }
+
+ private:
+  bool take(char wanted) {
+    if (!rest_.starts_with(wanted)) return false;
+    rest_.remove_prefix(1);
+    return true;
+  }
+
+  std::string_view take_until(std::string_view ends) {
+    const std::string_view taken = rest_.substr(0, rest_.find_first_of(ends));
+    rest_.remove_prefix(taken.size());
+    return taken;
+  }
+
+  std::string take_cell() {
+    while (take(' ')) {
+    }
+    std::string cell = take('"') ? take_quoted() : "";
+    cell += take_until(std::string{delimiter_, '\n'});
+    return std::string(trim(cell));
+  }
+
+  std::string take_quoted() {
+    std::string cell(take_until("\""));
+    while (rest_.starts_with("\"\"")) {
+      rest_.remove_prefix(2);
+      cell += '"';
+      cell += take_until("\"");
+    }
+    unclosed_ = !take('"');
+    line_ += static_cast<int>(std::ranges::count(cell, '\n'));
+    return cell;
+  }
+
+  std::string_view rest_;
+  char delimiter_;
+  int line_ = 1;
+  bool unclosed_ = false;
+};
+
+Result<Csv> Csv::parse(std::string_view text, std::string file, std::string_view key) {
+  Csv table;
+  table.file_ = std::move(file);
+  for (const char delimiter : {',', ';', '\t', '|'}) {
+    Scanner scanner(text, delimiter);
+    for (int above = 0; above < kMostRowsAboveHeader; ++above) {
+      const std::optional<Record> row = scanner.next();
+      if (!row) break;
+      if (row->cells.size() < 2 || std::ranges::count(row->cells, key, column_name) == 0) continue;
+      table.delimiter_ = delimiter;
+      if (const Result<> taken = table.take_header(*row); !taken) return taken.error();
+      if (const Result<> taken = table.take_rows(scanner, *row); !taken) return taken.error();
+      return table;
+    }
+  }
+  return fail("{}: there is no header with the column {}", table.file_, key);
+}
+
+Result<> Csv::take_header(const Record& header) {
+  header_line_ = header.line;
+  for (std::size_t i = 0; i < header.cells.size(); ++i) {
+    const std::string name = column_name(header.cells[i]);
+    if (!name.empty() && !columns_.emplace(name, i).second)
+      return at(header.line, fmt::format("there are two columns {}", abbreviate(name, kLongestCellShown)));
+  }
+  return {};
+}
+
+Result<> Csv::take_rows(Scanner& scanner, const Record& header) {
+  while (std::optional<Record> row = scanner.next()) {
+    if (scanner.met_unclosed_quote()) return at(row->line, "a quotation mark is never closed");
+    if (row->cells.size() > header.cells.size()) {
+      return at(row->line, fmt::format("the row has {} cells, and the header {}", row->cells.size(),
+                                       header.cells.size()));
+    }
+    // Files that were joined repeat it.
+    if (row->cells != header.cells) records_.push_back(*std::move(row));
+  }
+  return {};
+}
+
+Result<> Csv::require(const std::vector<std::string>& any_of) const {
+  if (std::ranges::any_of(any_of, [&](const std::string& column) { return has(column); })) return {};
+  return at(header_line_, "the header needs the column " + join(any_of, " or "));
+}
+
+std::vector<Csv::Row> Csv::rows() const {
+  std::vector<Row> rows;
+  rows.reserve(records_.size());
+  for (const Record& record : records_) rows.push_back({*this, record});
+  return rows;
+}
+
+Error Csv::at(int line, std::string_view cause) const { return fail("{}:{}: {}", file_, line, cause); }
+
+std::string_view Csv::Row::text(std::string_view column) const {
+  const auto found = table_->columns_.find(column);
+  if (found == table_->columns_.end() || found->second >= record_->cells.size()) return {};
+  return record_->cells[found->second];
+}
+
+std::optional<double> Csv::Row::number(std::string_view column, std::int64_t most) {
+  const std::string_view cell = text(column);
+  if (cell.empty()) return std::nullopt;
+  const Result<double> number = parse_number(cell, /*point_is_decimal=*/table_->delimiter_ == ',');
+  if (number && *number >= 0 && *number <= static_cast<double>(most)) return *number;
+  reject(fmt::format("{} is \"{}\": {}", column, abbreviate(cell, kLongestCellShown),
+                     number ? fmt::format("it must be from 0 to {}", most) : number.error().message));
+  return std::nullopt;
+}
+
+std::optional<std::int64_t> Csv::Row::integer(std::string_view column, std::int64_t most) {
+  const std::optional<double> value = number(column, most);
+  if (!value) return std::nullopt;
+  if (*value != std::floor(*value))
+    reject(fmt::format("{} is {}: it must be a whole number", column, *value));
+  return static_cast<std::int64_t>(*value);
+}
+
+std::int64_t Csv::Row::required_integer(std::string_view column, std::int64_t most) {
+  if (text(column).empty()) reject(fmt::format("{} is empty", column));
+  return integer(column, most).value_or(0);
+}
+
+void Csv::Row::reject(std::string_view cause) {
+  if (!problem_) problem_ = table_->at(line(), cause);
+}
+
+}  // namespace gpushare::simulate

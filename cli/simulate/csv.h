@@ -1,0 +1,70 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "common/result.h"
+
+namespace gpushare::simulate {
+
+// A table as a spreadsheet or a person saves it: with commas, semicolons or tabs, and with titles, blank rows
+// and comments around its header. Columns are found by name, in any order and letter case.
+class Csv {
+ public:
+  class Row;
+
+  // The header is the first row that has the column `key`. `file` is for errors.
+  static Result<Csv> parse(std::string_view text, std::string file, std::string_view key);
+
+  bool has(std::string_view column) const { return columns_.contains(column); }
+  // Fails unless it has at least one of them.
+  Result<> require(const std::vector<std::string>& any_of) const;
+  // They last as long as the table stays where it is.
+  std::vector<Row> rows() const;
+
+ private:
+  struct Record {
+    int line = 0;
+    std::vector<std::string> cells;
+  };
+  class Scanner;
+
+  Result<> take_header(const Record& header);
+  Result<> take_rows(Scanner& scanner, const Record& header);
+  Error at(int line, std::string_view cause) const;
+
+  std::string file_;
+  char delimiter_ = ',';
+  int header_line_ = 0;
+  std::map<std::string, std::size_t, std::less<>> columns_;
+  std::vector<Record> records_;
+};
+
+// Reads cells, and keeps the first problem that it meets, so that a whole row can be read before one check.
+class Csv::Row {
+ public:
+  // Empty where the column is missing.
+  std::string_view text(std::string_view column) const;
+  // Nothing where the cell is empty. None is negative.
+  std::optional<double> number(std::string_view column, std::int64_t most);
+  std::optional<std::int64_t> integer(std::string_view column, std::int64_t most);
+  std::int64_t required_integer(std::string_view column, std::int64_t most);
+
+  void reject(std::string_view cause);
+  // With the file and the line.
+  const std::optional<Error>& problem() const { return problem_; }
+  int line() const { return record_->line; }
+
+ private:
+  friend class Csv;
+  Row(const Csv& table, const Record& record) : table_(&table), record_(&record) {}
+
+  const Csv* table_;
+  const Record* record_;
+  std::optional<Error> problem_;
+};
+
+}  // namespace gpushare::simulate
