@@ -42,6 +42,7 @@ if(GPUSHARE_SERVERS)
   if(GPUSHARE_TESTS)
     enable_testing()
     add_subdirectory(tests)
+    add_subdirectory(bench)
   endif()
 endif()
 

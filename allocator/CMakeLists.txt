@@ -2,6 +2,7 @@ gpushare_library(allocator
   SOURCES agent_report.cpp annotations.cpp card_choice.cpp card_search.cpp card_wishes.cpp demand.cpp
           gpu_request.cpp holds.cpp inventory.cpp ledger.cpp link_table.cpp links.cpp request_validation.cpp
 
-          policies/binpack.cpp policies/policy.cpp policies/spread.cpp
+          policies/binpack.cpp policies/card_worth.cpp policies/market.cpp policies/policy.cpp
+          policies/priced.cpp policies/shapes.cpp policies/spread.cpp stranding.cpp
           eviction_mark.cpp usage_report.cpp
   PUBLIC kubeclient_api)

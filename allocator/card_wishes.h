@@ -22,6 +22,8 @@ struct CardWishes {
   // By whole words in any case, so "a10" is an "NVIDIA A10" and not an "NVIDIA A100-SXM4-80GB". A pod that
   // names models accepts no card whose model is unknown.
   bool accepts(std::string_view model) const;
+
+  bool operator==(const CardWishes&) const = default;
 };
 
 // Fails, with what its owner should change, on a value that means nothing.

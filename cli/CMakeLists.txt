@@ -1,13 +1,16 @@
+add_subdirectory(simulate)
+
 gpushare_program(kubectl-gpushare
   SOURCES main.cpp options.cpp session.cpp
           cluster/installation.cpp cluster/occupancy.cpp cluster/reader.cpp cluster/snapshot.cpp
           commands/complete.cpp commands/doctor.cpp commands/fit.cpp commands/inspect.cpp commands/nodes.cpp
           commands/pods.cpp commands/top.cpp commands/why.cpp
+          commands/simulate.cpp commands/simulate_options.cpp
           doctor/installation_checks.cpp doctor/workload_checks.cpp
           fit/admission.cpp fit/manifest.cpp fit/pod_schema.cpp fit/rehearsal.cpp
           output/document.cpp output/table.cpp output/terminal.cpp output/words.cpp
           why/diagnosis.cpp why/remedies.cpp
-  LIBRARIES scheduler_core kubeclient_transport common_program)
+  LIBRARIES cli_simulate scheduler_core kubeclient_transport common_program)
 
 # The program acts by the name that it is called by.
 foreach(name kubectl-inspect-gpushare kubectl-inspect-cgpu kubectl_complete-gpushare)

@@ -2,6 +2,7 @@
 #include <filesystem>
 
 #include "cli/commands/commands.h"
+#include "cli/commands/simulate.h"
 #include "common/program/flags.h"
 #include "common/program/logging.h"
 #include "common/text.h"
@@ -48,6 +49,10 @@ int run_as(const std::string& program, int argc, const char* const* argv) {
   if (program.starts_with("kubectl_complete-")) {
     print(complete({argv + 1, argv + argc}));
     return 0;
+  }
+  if (argc > 1 && argv[1] == std::string_view("simulate")) {
+    const Result<> simulated = simulate_command(argc - 1, argv + 1);
+    return simulated ? 0 : refuse_to_start("error", simulated.error(), kExitError);
   }
   const Result<std::optional<Options>> parsed = parse_options(argc, argv);
   if (!parsed) return refuse_to_start("error", parsed.error(), kExitError);

@@ -15,6 +15,7 @@ Commands:
   why POD        what keeps a pod off each node, and what would have to change
   fit -f FILE    how many replicas of a workload would fit now, and where
   doctor         look for common faults, and say how to mend them
+  simulate       compare packing policies on a trace, with no cluster; it has its own --help
 
 Examples:
   kubectl gpushare -d gpu-1                   the cards of one node, with their pods

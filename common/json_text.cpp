@@ -1,5 +1,6 @@
 #include "common/json_text.h"
 
+#include <fmt/core.h>
 #include <rapidjson/stringbuffer.h>
 #include <rapidjson/writer.h>
 
@@ -10,6 +11,12 @@ Text::Text(std::string_view string) {
   rapidjson::Writer<rapidjson::StringBuffer> writer(buffer);
   writer.String(string.empty() ? "" : string.data(), static_cast<rapidjson::SizeType>(string.size()));
   json_.assign(buffer.GetString(), buffer.GetSize());
+}
+
+Text Text::decimal(double number, int decimals) {
+  Text text;
+  text.json_ = fmt::format("{:.{}f}", number, decimals);
+  return text;
 }
 
 Text object(const Fields& fields) {

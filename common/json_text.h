@@ -22,6 +22,9 @@ class Text {
   Text(std::nullptr_t) : json_("null") {}
   // NOLINTEND(google-explicit-constructor)
 
+  // A finite number, with so many decimals.
+  static Text decimal(double number, int decimals);
+
   const std::string& str() const { return json_; }
 
  private:

@@ -3,13 +3,6 @@
 #include "allocator/policies/measures.h"
 
 namespace gpushare {
-namespace {
-
-auto room_in(const Ledger& cards) {
-  return [&cards](std::size_t slot) { return static_cast<double>(cards.room(slot).count()); };
-}
-
-}  // namespace
 
 Cost Binpack::node_cost(const NodeRoom& node, const Demand& demand, const CardSet& usable) const {
   if (!demand.gpu) return {-host_load(node)};

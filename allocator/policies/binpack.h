@@ -6,7 +6,7 @@ namespace gpushare {
 
 // Best fit: the card with the least room that still holds the share, and among equal cards the fullest
 // node. It assumes that large gaps and empty nodes are worth keeping, for large pods and for an autoscaler.
-class Binpack final : public Policy {
+class Binpack : public Policy {
  public:
   Cost node_cost(const NodeRoom& node, const Demand& demand, const CardSet& usable) const override;
   CardSet choose_cards(const NodeRoom& node, const Demand& demand, const CardSet& usable) const override;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <utility>
 
 #include "allocator/names.h"
 #include "allocator/node_room.h"
@@ -13,13 +14,14 @@ template <typename SlotCost>
 CardSet cheapest_cards(const Ledger& cards, CardSet usable, int count, const SlotCost& cost) {
   CardSet chosen;
   for (; count > 0; --count) {
-    std::optional<std::size_t> best;
+    std::optional<std::pair<decltype(cost(0)), std::size_t>> best;
     for (std::size_t slot = 0; slot < cards.cards().size(); ++slot) {
-      if (usable[slot] && (!best || cost(slot) < cost(*best))) best = slot;
+      if (!usable[slot]) continue;
+      if (const auto its_cost = cost(slot); !best || its_cost < best->first) best.emplace(its_cost, slot);
     }
     GPUSHARE_CHECK(best);
-    usable.reset(*best);
-    chosen.set(*best);
+    usable.reset(best->second);
+    chosen.set(best->second);
   }
   return chosen;
 }
@@ -29,6 +31,10 @@ double sum_over(const Ledger& cards, const CardSet& chosen, const Measure& measu
   double sum = 0;
   for (std::size_t slot = 0; slot < cards.cards().size(); ++slot) sum += chosen[slot] ? measure(slot) : 0;
   return sum;
+}
+
+inline auto room_in(const Ledger& cards) {
+  return [&cards](std::size_t slot) { return static_cast<double>(cards.room(slot).count()); };
 }
 
 // How full a node is, from 0 to 1, by its shares and by its CPU and memory.

@@ -9,6 +9,7 @@
 #include "allocator/card_set.h"
 #include "allocator/demand.h"
 #include "allocator/node_room.h"
+#include "allocator/policies/survey.h"
 #include "common/result.h"
 
 namespace gpushare {
@@ -25,9 +26,16 @@ class Policy {
   // that wants no GPU, and for whole cards where another plugin picks them.
   virtual Cost node_cost(const NodeRoom& node, const Demand& demand, const CardSet& usable) const = 0;
   virtual CardSet choose_cards(const NodeRoom& node, const Demand& demand, const CardSet& usable) const = 0;
+
+  // Added to the first term of the cost of a node that is not in use. `room_in_use` is the GPU memory that
+  // the pod could choose from on the nodes that are.
+  virtual double opening_cost(const NodeRoom& /*node*/, MiB /*room_in_use*/) const { return 0; }
+
+  // The policy that is to decide in this one's place until the next survey. Null if it has learnt nothing.
+  virtual std::unique_ptr<const Policy> informed_by(const Survey& /*survey*/) const { return nullptr; }
 };
 
-inline constexpr std::string_view kDefaultPolicy = "binpack";
+inline constexpr std::string_view kDefaultPolicy = "priced";
 
 std::vector<std::string> policy_names();
 Result<std::shared_ptr<const Policy>> make_policy(std::string_view name);

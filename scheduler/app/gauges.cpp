@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "allocator/stranding.h"
 #include "scheduler/controllers/controllers.h"
 
 namespace gpushare::scheduler {
@@ -55,8 +56,11 @@ Gauges Gauges::of(const Core& core, const Controllers& controllers, WallTime now
                 .view_is_current = core.view_is_current()};
   for (const auto& [reason, count] : core.queue().count_by_reason()) gauges.pending[reason] = count;
   for (const auto& [role, count] : controllers.own_pods().count_by_role()) gauges.own_pods[role] = count;
+  const Stranding stranding(core.view().mix().requests());
   for (const NodeState* node : core.view().nodes()) {
-    if (!node->cards().cards().empty()) add_node(*node, gauges);
+    if (node->cards().cards().empty()) continue;
+    add_node(*node, gauges);
+    gauges.stranded[node->name()] = in_units(stranding.on(node->room()));
   }
   return gauges;
 }

@@ -31,6 +31,7 @@ struct Gauges {
 
   std::vector<Node> nodes;
   std::map<std::string, double> unattributed;
+  std::map<std::string, double> stranded;
   std::map<std::string, double> allocated_by_namespace;
   std::map<std::string_view, double> pending;
   std::map<std::string_view, double> own_pods;

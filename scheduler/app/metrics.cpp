@@ -77,6 +77,8 @@ std::vector<MetricFamily> gauge_families(const Gauges& gauges) {
                   [](const Card& card) { return card.held_whole; }),
       gauges_by("node", gauges.unattributed, "gpushare_node_unattributed_units",
                 "Shares whose card is unknown. They count against every card of the node."),
+      gauges_by("node", gauges.stranded, "gpushare_node_stranded_units",
+                "Free memory on cards that fewer than 1 in 20 of the recent GPU pods would fit."),
       gauges_by("namespace", gauges.allocated_by_namespace, "gpushare_namespace_allocated_units",
                 "Card memory booked by the pods of a namespace."),
       gauges_by("reason", gauges.pending, "gpushare_pending_pods",

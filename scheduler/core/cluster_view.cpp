@@ -55,6 +55,7 @@ void ClusterView::put(const kube::Object& object) {
 void ClusterView::erase(kube::Kind kind, const std::string& key) {
   if (kind == kube::Kind::kNode) return remove_node(key);
   if (kind == kube::Kind::kPod) {
+    if (const PodInfo* pod = find_pod(key)) mix_.count_departure(*pod);
     withdraw_nomination(key);
     return remove_pod(key);
   }
@@ -73,6 +74,11 @@ std::vector<std::string> ClusterView::keys(kube::Kind kind) const {
     for (const auto& [name, object] : catalog_.shelf(kind)) keys.push_back(name);
   }
   return keys;
+}
+
+void ClusterView::announce(const PodInfo& pod) {
+  mix_.include(pod);
+  mix_.count_arrival(pod);
 }
 
 void ClusterView::place(PodInfo pod) {
@@ -95,6 +101,7 @@ void ClusterView::place(PodInfo pod) {
   const PodInfo& placed = pods_.emplace(std::move(uid), std::move(pod)).first->second;
   nodes_[placed.node].add(placed);
   affinities_.add(placed);
+  mix_.include(placed);
   ++pods_by_priority_[placed.spec().priority];
   note(placed.node, kPodAdded);
 }
@@ -164,7 +171,10 @@ bool ClusterView::has_pod_below(std::int32_t priority) const {
 
 void ClusterView::put_pod(const kube::Ref<kube::Pod>& pod) {
   if (pod->over()) return erase(kube::Kind::kPod, pod->meta.uid);
-  if (!pod->bound()) return nominate_as_recorded(pod);
+  if (!pod->bound()) {
+    mix_.include(PodInfo(pod));
+    return nominate_as_recorded(pod);
+  }
 
   withdraw_nomination(pod->meta.uid);
   PodInfo bound(pod);
@@ -191,8 +201,11 @@ void ClusterView::remove_node(const std::string& name) {
 
 void ClusterView::note(const std::string& node, Changes what) {
   if (what == 0) return;
+  NodeState& state = nodes_.at(node);
+  state.set_revision(++last_revision_);
+  briefing_.notice(what);
   // On a node with nominees, any change may shift or void the room that is kept for them.
-  changes_.push_back({node, nodes_.at(node).nominees().empty() ? what : what | kPodRemoved});
+  changes_.push_back({node, state.nominees().empty() ? what : what | kPodRemoved});
 }
 
 void ClusterView::note(kube::Kind kind) {

@@ -6,10 +6,13 @@
 #include <vector>
 
 #include "scheduler/core/affinity_index.h"
+#include "scheduler/core/briefing.h"
 #include "scheduler/core/catalog.h"
 #include "scheduler/core/change.h"
+#include "scheduler/core/mix.h"
 #include "scheduler/core/node_state.h"
 #include "scheduler/core/pod_info.h"
+#include "scheduler/core/quotes.h"
 
 namespace gpushare::scheduler {
 
@@ -31,6 +34,9 @@ class ClusterView {
   void put(const kube::Object& object);
   void erase(kube::Kind kind, const std::string& key);
   std::vector<std::string> keys(kube::Kind kind) const;
+
+  // A pod has come for us to place.
+  void announce(const PodInfo& pod);
 
   // What we have decided, ahead of the API server. A pod takes the place of its earlier self.
   void place(PodInfo pod);
@@ -67,6 +73,13 @@ class ClusterView {
   const AffinityIndex& affinities() const { return affinities_; }
   const Catalog& catalog() const { return catalog_; }
 
+  const Mix& mix() const { return mix_; }
+  // The policy, with what it has learnt of this cluster.
+  const std::shared_ptr<const Policy>& informed(const std::shared_ptr<const Policy>& policy) const {
+    return briefing_.of(policy, mix_, listed_);
+  }
+  QuoteBook& quotes() const { return quotes_; }
+
   // What has changed since the last call.
   std::vector<NodeChange> take_changes() { return std::exchange(changes_, {}); }
 
@@ -86,6 +99,11 @@ class ClusterView {
   AffinityIndex affinities_;
   Catalog catalog_;
   WallTime time_;
+  Mix mix_;
+  // Worked out when a decision needs them.
+  mutable Briefing briefing_;
+  mutable QuoteBook quotes_;
+  std::uint64_t last_revision_ = 0;
   std::vector<NodeChange> changes_;
 };
 

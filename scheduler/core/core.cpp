@@ -50,7 +50,10 @@ void Core::update_pod(const kube::Ref<kube::Pod>& pod) {
   const bool ours = settings_.serves(*pod);
   if (ours) node_backoff_.observe(*pod, view_, step_.now.instant, step_.effects);
   if (pod->over()) return remove(kube::Kind::kPod, pod->meta.uid);
-  if (ours && !pod->bound()) return placer_.add_or_update(pod);
+  if (ours && !pod->bound()) {
+    if (queue().find(pod->meta.uid) == nullptr) view_.announce(PodInfo(pod));
+    return placer_.add_or_update(pod);
+  }
 
   view_.put(pod);
   if (ours && placer_.finish(pod->meta.uid) == pod->spec.node_name) {

@@ -20,58 +20,133 @@ struct Rank {
   auto operator<=>(const Rank&) const = default;
 };
 
+MiB room_on(const Ledger& ledger, const CardSet& cards) {
+  MiB room;
+  for (std::size_t slot = 0; slot < ledger.cards().size(); ++slot)
+    room += cards[slot] ? ledger.room(slot) : MiB(0);
+  return room;
+}
+
+// None where the rules are sure to refuse the pod for want of room. It must depend on nothing but the node,
+// the pod's demand and its wishes, by which it is remembered.
+std::optional<Quote> quote_of(const NodeState& node, const PodInfo& pod, Filter& filter,
+                              const Policy& policy) {
+  const Demand& demand = pod.demand;
+  const Ledger& ledger = node.cards();
+  if (pod.share() != nullptr && ledger.largest_room() < demand.gpu->per_card) return std::nullopt;
+  if (!node.room().has_host_room(demand.resources.cpu(), demand.resources.memory())) return std::nullopt;
+  if (!demand.gpu)
+    return Quote{.cost = policy.node_cost(node.room(), demand, {}), .room = room_on(ledger, ~CardSet())};
+
+  const CardSet usable = filter.usable_cards(node);
+  if (usable.none() && filter.picks_cards_on(node)) return std::nullopt;
+  const Connectivity links = ledger.links().best_connectivity(usable, demand.gpu->cards);
+  return Quote{.lack_of_links = {-links.weakest, -links.total},
+               .cost = policy.node_cost(node.room(), demand, usable),
+               .room = room_on(ledger, usable)};
+}
+
+// The nodes that may have room, in the order of their names. The rules have not been asked yet.
+struct Candidates {
+  Nodes nodes;
+  std::vector<const Quote*> quotes;
+  MiB room_in_use;
+
+  void add(const NodeState& node, const Quote& quote) {
+    nodes.push_back(&node);
+    quotes.push_back(&quote);
+    if (node.in_use()) room_in_use += quote.room;
+  }
+};
+
+Candidates candidates_for(const PodInfo& pod, const ClusterView& view, Filter& filter, const Policy& policy,
+                          QuoteBook::Page& page) {
+  Candidates candidates;
+  candidates.nodes.reserve(page.size());
+  candidates.quotes.reserve(page.size());
+  for (std::size_t i = 0; i < page.size(); ++i) {
+    const NodeState& node = *view.nodes()[i];
+    QuoteBook::Line& line = page[i];
+    // What is kept for nominees depends on the pod's priority.
+    const bool lasts = node.nominees().empty();
+    if (line.revision != node.revision())
+      line = {lasts ? node.revision() : 0, quote_of(node, pod, filter, policy)};
+    if (line.quote) candidates.add(node, *line.quote);
+  }
+  return candidates;
+}
+
+// None if no preference tells these nodes apart, and then none tells any of them apart.
 Scores total_preference(const PodInfo& pod, const ClusterView& view, const Nodes& nodes) {
-  Scores total(nodes.size());
+  Scores total;
+  if (nodes.empty()) return total;
   for (const auto& [score, weight] : kPreferences) {
     const Scores scores = score(pod, view, nodes);
+    if (!scores.empty()) total.resize(nodes.size());
     for (std::size_t i = 0; i < scores.size(); ++i) total[i] += weight * scores[i];
   }
   return total;
 }
 
-Connectivity lack_of_links(const NodeState& node, const PodInfo& pod, const CardSet& usable) {
-  if (!pod.demand.gpu) return {};
-  const Connectivity best = node.cards().links().best_connectivity(usable, pod.demand.gpu->cards);
-  return {-best.weakest, -best.total};
+// Preferences are scaled over the nodes that pass the rules, so where there are any, only those are kept.
+Scores narrow_to_preferences(Candidates& candidates, const PodInfo& pod, const ClusterView& view,
+                             Filter& filter) {
+  if (total_preference(pod, view, candidates.nodes).empty()) return {};
+  Candidates admitted;
+  for (std::size_t i = 0; i < candidates.nodes.size(); ++i) {
+    if (filter.admits(*candidates.nodes[i])) admitted.add(*candidates.nodes[i], *candidates.quotes[i]);
+  }
+  admitted.room_in_use = candidates.room_in_use;
+  candidates = std::move(admitted);
+  return total_preference(pod, view, candidates.nodes);
 }
 
-// A tie goes to the first, and nodes are in the order of their names.
-const NodeState& best_of(const Nodes& nodes, const PodInfo& pod, const ClusterView& view, Filter& filter,
+int times_failed(const PodInfo& pod, const NodeState& node) {
+  if (pod.failed_nodes.empty()) return 0;
+  const auto failed = pod.failed_nodes.find(node.name());
+  return failed != pod.failed_nodes.end() ? failed->second : 0;
+}
+
+// A tie goes to the first. Rules cost more than ranks, so they are asked only of a node that would win.
+const NodeState* best_of(Candidates candidates, const PodInfo& pod, const ClusterView& view, Filter& filter,
                          const Policy& policy) {
-  const Scores preference = total_preference(pod, view, nodes);
+  const Scores preference = narrow_to_preferences(candidates, pod, view, filter);
   const std::optional<Tiers> tiers = Tiers::of(pod, view);
-  std::size_t best = 0;
+  const NodeState* best = nullptr;
   Rank best_rank;
-  for (std::size_t i = 0; i < nodes.size(); ++i) {
-    const NodeState& node = *nodes[i];
-    const auto failed = pod.failed_nodes.find(node.name());
-    const CardSet usable = filter.usable_cards(node);
-    const Rank rank{.times_failed = failed != pod.failed_nodes.end() ? failed->second : 0,
-                    .unit = tiers ? tiers->unit_of(node).value_or(0) : 0,
-                    .dislike = -preference[i],
-                    .wastes_gpu_node = !pod.demand.gpu && node.has_gpus(),
-                    .lack_of_links = lack_of_links(node, pod, usable),
-                    .cost = policy.node_cost(node.room(), pod.demand, usable)};
-    if (i == 0 || rank < best_rank) {
-      best = i;
+  for (std::size_t i = 0; i < candidates.nodes.size(); ++i) {
+    const NodeState& node = *candidates.nodes[i];
+    const Quote& quote = *candidates.quotes[i];
+    Rank rank{.times_failed = times_failed(pod, node),
+              .unit = tiers ? tiers->unit_of(node).value_or(0) : 0,
+              .dislike = preference.empty() ? 0 : -preference[i],
+              .wastes_gpu_node = !pod.demand.gpu && node.has_gpus(),
+              .lack_of_links = quote.lack_of_links,
+              .cost = quote.cost};
+    if (!node.in_use()) rank.cost.front() += policy.opening_cost(node.room(), candidates.room_in_use);
+    if ((best == nullptr || rank < best_rank) && filter.admits(node)) {
+      best = &node;
       best_rank = rank;
     }
   }
-  return *nodes[best];
+  return best;
 }
 
 // Room that was freed for the pod is taken without a look at the rest.
-Nodes feasible_nodes(const PodInfo& pod, const ClusterView& view, Filter& filter, Refusals& refusals) {
+const NodeState* nominated_node(const PodInfo& pod, const ClusterView& view, Filter& filter) {
   const PodInfo* nominee = view.find_nominee(pod.uid());
-  const NodeState* nominated = nominee != nullptr ? view.find_node(nominee->node) : nullptr;
-  if (Refusals ignored; nominated != nullptr && filter.admits(*nominated, ignored)) return {nominated};
+  const NodeState* node = nominee != nullptr ? view.find_node(nominee->node) : nullptr;
+  return node != nullptr && filter.admits(*node) ? node : nullptr;
+}
 
-  Nodes feasible;
+NoFit refusals_of_all(const ClusterView& view, Filter& filter) {
+  NoFit no_fit{.node_count = view.nodes().size()};
+  no_fit.refusals.reserve(view.nodes().size());
   for (const NodeState* node : view.nodes()) {
-    if (filter.admits(*node, refusals)) feasible.push_back(node);
-    if (!feasible.empty()) refusals.clear();
+    const bool admitted = filter.admits(*node, no_fit.refusals);
+    GPUSHARE_CHECK(!admitted);
   }
-  return feasible;
+  return no_fit;
 }
 
 // A nominee takes the cards that were cleared or held for it, if it still can.
@@ -102,17 +177,22 @@ WakeOn NoFit::wake_on() const {
 
 Decision decide(const ClusterView& view, const PodInfo& pod, const Settings& settings) {
   Filter filter(pod, view);
-  NoFit no_fit{.node_count = view.nodes().size(), .objection = filter.objection()};
-  if (no_fit.objection) return no_fit;
-  const Nodes feasible = feasible_nodes(pod, view, filter, no_fit.refusals);
-  if (feasible.empty()) return no_fit;
+  if (filter.objection()) return NoFit{.node_count = view.nodes().size(), .objection = filter.objection()};
 
+  const std::shared_ptr<const Policy>& informed = view.informed(settings.policy);
   const CardWishes* wishes = filter.wishes();
-  const Policy& policy = wishes != nullptr && wishes->policy != nullptr ? *wishes->policy : *settings.policy;
-  const NodeState& node = best_of(feasible, pod, view, filter, policy);
-  return Placement{.node = &node,
-                   .cards = cards_for(pod, node, view, filter, policy),
-                   .volumes = VolumePlanner(*pod.object, view.catalog()).plan(node, no_fit.refusals)};
+  const Policy& policy = wishes != nullptr && wishes->policy != nullptr ? *wishes->policy : *informed;
+  const NodeState* node = nominated_node(pod, view, filter);
+  if (node == nullptr) {
+    QuoteBook::Page& page = view.quotes().open(informed, pod.demand, wishes, view.nodes().size());
+    node = best_of(candidates_for(pod, view, filter, policy, page), pod, view, filter, policy);
+  }
+  if (node == nullptr) return refusals_of_all(view, filter);
+
+  Refusals none;
+  return Placement{.node = node,
+                   .cards = cards_for(pod, *node, view, filter, policy),
+                   .volumes = VolumePlanner(*pod.object, view.catalog()).plan(*node, none)};
 }
 
 }  // namespace gpushare::scheduler

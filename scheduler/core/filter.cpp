@@ -22,8 +22,13 @@ bool Filter::admits(const NodeState& node, Refusals& refusals) {
   return false;
 }
 
+bool Filter::admits(const NodeState& node) {
+  unread_.clear();
+  return admits(node, unread_);
+}
+
 CardSet Filter::usable_cards(const NodeState& node) {
-  if (!cards_ || !cards_->picks_on(node)) return {};
+  if (!picks_cards_on(node)) return {};
   const auto usable_on = [&](const NodeState& trial) {
     const auto [cards, lack] = cards_->find(trial);
     return lack == CardSearch::Lack::kNothing ? cards : CardSet();

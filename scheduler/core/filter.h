@@ -21,6 +21,7 @@ class Filter {
 
   // If not, adds why to `refusals`. The pod must fit both with the node's nominees and without them.
   bool admits(const NodeState& node, Refusals& refusals);
+  bool admits(const NodeState& node);
 
   // From now on a node reports every rule that refuses it, not just the first.
   void ask_every_rule() { every_rule_ = true; }
@@ -28,6 +29,7 @@ class Filter {
   // The cards that the pod may have on a node that admits it, leaving what is kept for the node's nominees.
   // None where it wants no GPU, or another plugin picks.
   CardSet usable_cards(const NodeState& node);
+  bool picks_cards_on(const NodeState& node) const { return cards_ && cards_->picks_on(node); }
   // Null for a pod that wants no GPU.
   const CardWishes* wishes() const { return cards_ ? &cards_->wishes() : nullptr; }
 
@@ -45,6 +47,7 @@ class Filter {
   std::optional<Objection> objection_;
   std::optional<CardFinder> cards_;
   std::vector<std::unique_ptr<Check>> checks_;
+  Refusals unread_;
   std::size_t rules_prepared_ = 0;
   bool every_rule_ = false;
   std::map<std::string_view, std::vector<PodInfo>> rivals_;

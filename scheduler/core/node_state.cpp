@@ -4,6 +4,10 @@
 
 namespace gpushare::scheduler {
 
+bool comes_with_its_node(const kube::Pod& pod) {
+  return pod.spec.mirror || pod.workload.starts_with("DaemonSet/");
+}
+
 Changes NodeState::set_object(kube::Ref<kube::Node> node) {
   const kube::Ref<kube::Node> old = std::exchange(object_, std::move(node));
   const bool offer_changed = object_ ? take_offer(*object_) : take_offer({});
@@ -18,7 +22,7 @@ Changes NodeState::set_object(kube::Ref<kube::Node> node) {
 
 void NodeState::add(const PodInfo& pod) {
   pods_.push_back(&pod);
-  room_.book(pod.demand, pod.cards);
+  book(pod);
 }
 
 void NodeState::remove(const PodInfo& pod) {
@@ -43,9 +47,15 @@ bool NodeState::take_offer(const kube::Node& node) {
   return true;
 }
 
+void NodeState::book(const PodInfo& pod) {
+  room_.book(pod.demand, pod.cards);
+  in_use_ = in_use_ || !comes_with_its_node(*pod.object);
+}
+
 void NodeState::recount() {
   room_.clear();
-  for (const PodInfo* pod : pods_) room_.book(pod->demand, pod->cards);
+  in_use_ = false;
+  for (const PodInfo* pod : pods_) book(*pod);
 }
 
 }  // namespace gpushare::scheduler

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -9,12 +10,16 @@
 
 namespace gpushare::scheduler {
 
+// A static pod, or one of a DaemonSet.
+bool comes_with_its_node(const kube::Pod& pod);
+
 // A node with its pods and their sums. It refers to the pods, so a copy is cheap and can be used for a trial.
 class NodeState {
  public:
   // Null while pods name a node that has not been seen, or is gone. Returns what differs.
   Changes set_object(kube::Ref<kube::Node> node);
   void set_shunned(bool shunned) { shunned_ = shunned; }
+  void set_revision(std::uint64_t revision) { revision_ = revision; }
 
   void add(const PodInfo& pod);
   void remove(const PodInfo& pod);
@@ -37,6 +42,10 @@ class NodeState {
   // Pods for which room is being freed here. They are not in the sums.
   const std::vector<const PodInfo*>& nominees() const { return nominees_; }
 
+  // It changes with the node and its pods, and no two nodes of a view ever have the same.
+  std::uint64_t revision() const { return revision_; }
+  // It has a pod other than those that come with it, and so an autoscaler cannot just remove it.
+  bool in_use() const { return in_use_; }
   bool has_gpus() const { return has_gpus_; }
   // Why the node's cards cannot be read; empty if they can.
   const std::string& inventory_error() const { return inventory_error_; }
@@ -45,15 +54,19 @@ class NodeState {
 
  private:
   bool take_offer(const kube::Node& node);
+  void book(const PodInfo& pod);
   void recount();
 
-  kube::Ref<kube::Node> object_;
-  NodeRoom room_;
-  std::vector<const PodInfo*> pods_;
-  std::vector<const PodInfo*> nominees_;
-  std::string inventory_error_;
+  // What each decision reads of every node comes first, to share a cache line.
+  std::uint64_t revision_ = 0;
+  bool in_use_ = false;
   bool has_gpus_ = false;
   bool shunned_ = false;
+  kube::Ref<kube::Node> object_;
+  std::vector<const PodInfo*> nominees_;
+  NodeRoom room_;
+  std::vector<const PodInfo*> pods_;
+  std::string inventory_error_;
 };
 
 }  // namespace gpushare::scheduler

@@ -93,7 +93,7 @@ TEST(Policy, AlwaysFindsTheRoomThatThereIsAndNoMore) {
 
 TEST(Policy, AnUnknownNameListsTheKnownOnes) {
   EXPECT_EQ(make_policy("best").error().message,
-            R"(there is no policy "best": choose one of binpack, spread)");
+            R"(there is no policy "best": choose one of priced, binpack, spread)");
 }
 
 }  // namespace
