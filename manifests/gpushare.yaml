@@ -41,7 +41,7 @@ spec:
             - "--device-mode=environment"
             - "--cdi-kind=nvidia.com/gpu"
             - "--device-folder=/dev"
-            - "--policy=binpack"
+            - "--policy=priced"
             - "--log-level=info"
             - "--log-format=text"
           env:
@@ -539,7 +539,7 @@ spec:
             - "--scheduler-name=gpushare-scheduler"
             - "--scheduler-name=aliyun"
             - "--scheduler-name=ack-co-scheduler"
-            - "--policy=binpack"
+            - "--policy=priced"
             - "--preemption=on"
             - "--page=loopback"
             - "--log-level=info"

@@ -11,8 +11,9 @@ scheduler:
     - aliyun
     - ack-co-scheduler
 
-  # binpack fills a card before it opens the next; spread evens the cards out.
-  policy: binpack
+  # priced learns the mix of pods and packs for it; binpack fills a card before it opens the next;
+  # spread evens the cards out.
+  policy: priced
 
   preemption:
     # Turning it off also takes away the scheduler's right to delete pods.
