@@ -31,8 +31,9 @@ def _check_declarations(bench: Bench, hooks: list[Hook]) -> None:
     (bench.folder / "ours.h").write_text(ours.replace('extern "C"', 'extern "C++"'))
     claims = list(_signature_claims(hooks))
     (bench.folder / "signatures.h").write_text("\n".join(claims))
-    run("g++", "-std=c++20", "-fsyntax-only", "-Wno-deprecated-declarations", "-I", bench.folder,
-        "-I", bench.toolkit_file("cuda.h").parent, "-x", "c++", SOURCES / "declarations.cu")
+    folders = [bench.folder, *(bench.toolkit_file(name).parent for name in ("cuda.h", "nvml.h"))]
+    run("g++", "-std=c++20", "-fsyntax-only", "-Wno-deprecated-declarations",
+        *(f"-I{folder}" for folder in folders), "-x", "c++", SOURCES / "declarations.cu")
     print(f"ok     signatures, structures and constants match cuda.h and nvml.h: {len(claims)} signatures")
 
 
