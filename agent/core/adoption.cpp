@@ -43,8 +43,8 @@ class Vacancy {
     return barred;
   }
 
-  // Those that it gets only for want of others. A hold on its way announces a share; and a share that names
-  // a card in another scheduler's words may only have come with a copied manifest.
+  // Those that it gets only for want of others. A share would rather have the cards that Aliyun's or ACK's
+  // annotations name. Whole cards would rather not be those for which a hold announces a share.
   CardSet second_best() const {
     if (!request_.exclusive) return ~room_.cards.set_of(recorded_allocation(pod_));
     Allocation wanted_by_holds;

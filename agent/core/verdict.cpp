@@ -20,11 +20,16 @@ Unsure cannot_tell_apart(const std::vector<Caller>& callers) {
   return {fmt::format("cannot tell which of these pods the kubelet means: {}", join(names, ", "))};
 }
 
-// A pod that the kubelet has just rejected seems to hold its cards until the rejection is reported.
+// A pod that the kubelet has just rejected seems to hold its cards until the rejection is reported. One that
+// is deleted while still pending may never have had them, and is soon gone.
+bool may_hold_nothing(const kube::Pod& pod) {
+  return pod.status.phase == kube::PodStatus::Phase::kPending &&
+         (!pod.status.started || pod.meta.terminating);
+}
+
 bool room_may_open(const Scene& scene, const kube::Pod& pod) {
   return std::ranges::any_of(scene.pods, [&](const kube::Pod& other) {
-    return scene.came_before(other, pod) && !other.status.started && !other.finished() &&
-           demand_of(other).gpu;
+    return scene.came_before(other, pod) && may_hold_nothing(other) && demand_of(other).gpu;
   });
 }
 
@@ -36,8 +41,7 @@ Result<> validate_call(const Caller& caller, const Choice& choice) {
     return fail("a hold asks for {}: 1 and no other GPU resource", names::kWholeGpu);
   }
   if (Result<> valid = validate_gpu_request(pod, demand.resources); !valid) return valid;
-  // The scheduler lets this pass for whole cards, as NVIDIA's plugin does. Here the other cards may be
-  // shared.
+  // NVIDIA's plugin lets this pass for whole cards. Here the other cards may be shared.
   if (std::ranges::count(caller.container->variables, names::kVisibleDevices) == 0) return {};
   return fail("container \"{}\" sets {}, which would show it other pods' cards: drop that variable",
               caller.container->name, names::kVisibleDevices);

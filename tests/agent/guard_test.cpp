@@ -47,7 +47,9 @@ TEST(Guard, RefusesWhatMustNotStart) {
 TEST(Guard, WaitsToHearWhetherThePodInItsWayWasRejected) {
   const SceneBuilder asks = SceneBuilder().listing(placed("asked", 6, 0));
   expect_verdicts(
-      {{"unreported", asks.listing(placed("other", 11, 0)), gib(6), "unsure: pod default/asked: its 6"}});
+      {{"unreported", asks.listing(placed("other", 11, 0)), gib(6), "unsure: pod default/asked: its 6"},
+       {"deleted before it got a card", asks.listing(started(whole_pod("other")).terminating()), gib(6),
+        "unsure: pod default/asked: its 6"}});
 }
 
 TEST(Guard, HoldsEveryFormOfShareToOneLedger) {

@@ -1,6 +1,6 @@
 """Two schedulers want the same cards, one whole and one in shares. No card is ever held both ways.
 
-GPUSHARE_SEEDS names other races to run, as in GPUSHARE_SEEDS=100-150.
+For other races: tools/isolated env GPUSHARE_SEEDS=100-150 /usr/bin/python3 -m pytest tests/node/test_race.py
 """
 
 import os
@@ -50,7 +50,10 @@ def is_whole(pod):
 
 
 def holds_cards(pod):
-    return "startTime" in pod["status"] and pod["status"]["phase"] in ("Pending", "Running")
+    """A pod that is deleted while still pending may have a start time, and yet have been given nothing."""
+    if pod["status"]["phase"] == "Pending":
+        return "startTime" in pod["status"] and "deletionTimestamp" not in pod["metadata"]
+    return pod["status"]["phase"] == "Running"
 
 
 def contenders(dice, round_number):

@@ -75,7 +75,7 @@ class GpuNode:
     def start_agent(self, cards: FakeCards, *arguments: str) -> Agent:
         """Returns when the node shows all that the agent offers."""
         agent = self.launch_agent(cards, *arguments).wait_ready()
-        healthy = [gpu["memoryMiB"] // 1024 for gpu in self.inventory() if gpu["healthy"]]
+        healthy: list[int] = [gpu["memoryMiB"] // 1024 for gpu in self.inventory() if gpu["healthy"]]
         self.wait_for_allocatable(lambda units: units >= sum(healthy))
         for name in [SHARES, WHOLE] if self.serves_whole_cards() else [SHARES]:
             self.wait_for_allocatable(lambda devices: devices >= len(healthy), name)
