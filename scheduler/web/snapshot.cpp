@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "allocator/names.h"
+#include "allocator/stranding.h"
 #include "scheduler/core/core.h"
 
 namespace gpushare::scheduler::web {
@@ -24,8 +25,12 @@ bool has_shares_to_show(const NodeState& node) {
          !node.inventory_error().empty();
 }
 
-Snapshot::Node copy_node(const NodeState& node) {
-  Snapshot::Node copy{node.name(), why_closed(node), node.inventory_error(), node.cards(),
+Snapshot::Node copy_node(const NodeState& node, const Stranding& stranding) {
+  Snapshot::Node copy{node.name(),
+                      why_closed(node),
+                      node.inventory_error(),
+                      node.cards(),
+                      stranding.on(node.room()),
                       std::string(node.object().meta.annotations.get(names::kUsage))};
   copy.holders.reserve(node.pods().size());
   for (const PodInfo* pod : node.pods()) {
@@ -39,8 +44,8 @@ Snapshot::Node copy_node(const NodeState& node) {
 // The ledger's sums follow from its inventory and the holders.
 bool Snapshot::Node::operator==(const Node& other) const {
   const auto parts = [](const Node& node) {
-    return std::tie(node.name, node.closed, node.inventory_error, node.ledger.inventory(), node.usage,
-                    node.holders);
+    return std::tie(node.name, node.closed, node.inventory_error, node.ledger.inventory(), node.stranded,
+                    node.usage, node.holders);
   };
   return parts(*this) == parts(other);
 }
@@ -48,8 +53,9 @@ bool Snapshot::Node::operator==(const Node& other) const {
 Snapshot Snapshot::of(const Core& core, std::string trouble) {
   Snapshot snapshot{.minute = std::chrono::floor<std::chrono::minutes>(wall_now()),
                     .trouble = std::move(trouble)};
+  const Stranding stranding(core.view().mix().requests());
   for (const NodeState* node : core.view().nodes()) {
-    if (has_shares_to_show(*node)) snapshot.nodes.push_back(copy_node(*node));
+    if (has_shares_to_show(*node)) snapshot.nodes.push_back(copy_node(*node, stranding));
   }
   for (const std::string& uid : core.queue().uids()) {
     const PodInfo& pod = *core.queue().find(uid);

@@ -29,6 +29,7 @@ struct Snapshot {
     std::string_view closed;  // Why it takes no new pods, if so.
     std::string inventory_error;
     Ledger ledger;
+    MiB stranded;
     std::string usage;  // The annotation, which is read on the other thread.
     std::vector<Holder> holders;
 

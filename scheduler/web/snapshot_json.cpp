@@ -87,8 +87,10 @@ json::Text node_json(const Snapshot::Node& node, WallTime now) {
   cards.reserve(shares.by_slot.size());
   for (const auto& on_card : shares.by_slot) cards.push_back(card_json(node, cards.size(), on_card, usage));
 
-  json::Fields fields{
-      {"name", node.name}, {"cards", json::array(cards)}, {"unplaced", json::array(shares.unplaced)}};
+  json::Fields fields{{"name", node.name},
+                      {"cards", json::array(cards)},
+                      {"unplaced", json::array(shares.unplaced)},
+                      {"strandedMiB", node.stranded.count()}};
   if (stale) fields.emplace_back("silentSince", format_rfc3339(usage.time));
   if (!node.closed.empty()) fields.emplace_back("closed", node.closed);
   if (!node.inventory_error.empty()) fields.emplace_back("error", printable(node.inventory_error));

@@ -78,10 +78,11 @@ def test_it_follows_a_pod_from_waiting_to_its_card(cluster, open_page):
     assert page.texts(".waiters li") == ["default/second 8 GiB"]
     assert page.texts(".share") == ["first"]
     assert page.each(".share", "it.offsetWidth / it.parentNode.offsetWidth") == [pytest.approx(0.75, 0.01)]
-    assert page.texts("#totals .figure") == ["75%", "4 GiB", "1", "1"]
+    assert page.texts("#totals .figure") == ["75%", "4 GiB", "4 GiB", "1", "1"]
+    assert page.texts("article header .quiet") == ["4 GiB stranded"]
 
     cluster.finish(first)
-    page.wait_for_texts("#totals .figure", ["50%", "8 GiB", "1", "0"])
+    page.wait_for_texts("#totals .figure", ["50%", "8 GiB", "0 GiB", "1", "0"])
     assert (page.texts(".share"), page.texts(CARD_AMOUNTS)) == (["second"], ["8 / 16 GiB"])
     assert page.texts("#waiting") == []
 

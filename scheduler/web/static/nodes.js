@@ -26,6 +26,7 @@ function nodeView(node, filter) {
     element("header", {},
       element("h3", {}, node.name),
       node.closed && element("span", { class: "badge" }, node.closed),
+      node.strandedMiB > 0 && element("span", { class: "quiet" }, `${memory(node.strandedMiB)} stranded`),
       element("span", { class: "amount" }, memoryOutOf(bookedOn(node), memoryOf(node)))),
     models && element("p", { class: "quiet" }, models),
     node.error && element("p", { class: "fault" }, node.error),

@@ -14,6 +14,8 @@ interface GpuNode {
   cards: Card[];
   /** Shares whose card is unknown. Each counts against every card of the node. */
   unplaced: Share[];
+  /** Free memory that hardly any of the recent GPU pods could use. */
+  strandedMiB: number;
   closed?: "cordoned" | "not ready" | "rejecting pods";
   /** Why the node's cards cannot be read. */
   error?: string;

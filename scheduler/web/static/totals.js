@@ -18,6 +18,7 @@ export function totalsView({ nodes, waiting }) {
     tile("Booked", percent(booked, total), memoryOutOf(booked, total)),
     usedTile(nodes.flatMap((node) => node.cards)),
     tile("Largest free share", memory(largest), largest > 0 ? `on ${roomiest.name}` : "no card has room"),
+    tile("Stranded", memory(sum(nodes, (node) => node.strandedMiB)), "free, but fits few pods"),
     tile("Cards", number(sum(nodes, (node) => node.cards.length)),
       `on ${counted(nodes.length, "node")}${troubled > 0 ? `, ${number(troubled)} with trouble` : ""}`),
     tile("Waiting pods", number(waiting.length), waiting.length > 0 ? "reasons below" : "all have a place"));
