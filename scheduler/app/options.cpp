@@ -33,6 +33,19 @@ bool is_spelled_with(std::string_view letters, std::string_view name) {
   return !name.empty() && name.find_first_not_of(letters) == std::string_view::npos;
 }
 
+Result<> validate_names(const Settings& settings) {
+  for (const std::string& name : settings.names) {
+    if (const Result<> valid = validate_scheduler_name(name); !valid) return valid.error();
+  }
+  for (const std::string& ns : settings.protected_namespaces) {
+    // A list such as "a,b" would protect nothing, silently.
+    if (!is_spelled_with(kNamespaceLetters, ns)) {
+      return fail("--protect-namespace takes the name of one namespace, not \"{}\"", ns);
+    }
+  }
+  return {};
+}
+
 // Nothing for an empty text.
 Result<std::optional<TemplateName>> parse_template_name(std::string_view flag, std::string_view text) {
   if (text.empty()) return std::nullopt;
@@ -90,15 +103,7 @@ Result<std::optional<Options>> parse_options(int argc, const char* const* argv) 
   if (!outcome) return outcome.error();
   if (*outcome == Flags::Outcome::kAnswered) return std::nullopt;
 
-  for (const std::string& name : options.settings.names) {
-    if (const Result<> valid = validate_scheduler_name(name); !valid) return valid.error();
-  }
-  for (const std::string& ns : options.settings.protected_namespaces) {
-    // A list such as "a,b" would protect nothing, silently.
-    if (!is_spelled_with(kNamespaceLetters, ns)) {
-      return fail("--protect-namespace takes the name of one namespace, not \"{}\"", ns);
-    }
-  }
+  if (const Result<> valid = validate_names(options.settings); !valid) return valid.error();
   const Result<ListenAddress> address = parse_listen_address(listen);
   if (!address) return address.error().within("--listen");
   const auto holds = parse_template_name("--hold-template", hold_template);
