@@ -6,10 +6,10 @@ gpushare_program(kubectl-gpushare
           commands/complete.cpp commands/doctor.cpp commands/fit.cpp commands/inspect.cpp commands/nodes.cpp
           commands/pods.cpp commands/top.cpp commands/why.cpp
           commands/simulate.cpp commands/simulate_options.cpp
-          doctor/installation_checks.cpp doctor/workload_checks.cpp
-          fit/admission.cpp fit/manifest.cpp fit/pod_schema.cpp fit/rehearsal.cpp
-          output/document.cpp output/table.cpp output/terminal.cpp output/words.cpp
-          why/diagnosis.cpp why/remedies.cpp
+          doctor/installation_checks.cpp doctor/policy_checks.cpp doctor/workload_checks.cpp
+          fit/admission.cpp fit/holds.cpp fit/manifest.cpp fit/pod_schema.cpp fit/rehearsal.cpp
+          output/document.cpp output/link_matrix.cpp output/table.cpp output/terminal.cpp output/words.cpp
+          why/diagnosis.cpp why/remedies.cpp why/shortfall.cpp why/stand_ins.cpp
   LIBRARIES cli_simulate scheduler_core kubeclient_transport common_program)
 
 # The program acts by the name that it is called by.

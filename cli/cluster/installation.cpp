@@ -57,7 +57,8 @@ Result<scheduler::Settings> Installation::settings(const Options& options) const
 
   scheduler::Settings settings{
       .preemption = values_of("--preemption", arguments) != std::vector<std::string>{"off"},
-      .protected_namespaces = values_of("--protect-namespace", arguments)};
+      .protected_namespaces = values_of("--protect-namespace", arguments),
+      .holds = !values_of("--hold-template", arguments).empty()};
   if (const auto served = values_of("--scheduler-name", arguments); !served.empty()) settings.names = served;
   if (!options.scheduler_names.empty()) settings.names = options.scheduler_names;
 

@@ -4,12 +4,22 @@
 #include <iterator>
 
 namespace gpushare::cli {
+namespace {
+
+Measure sum_over_cards(const Occupancy& occupancy, Measure (Occupancy::*of_card)(std::size_t) const) {
+  Measure sum;
+  for (std::size_t slot = 0; slot < occupancy.by_slot.size(); ++slot) sum += (occupancy.*of_card)(slot);
+  return sum;
+}
+
+}  // namespace
 
 Occupancy::Occupancy(const scheduler::NodeState& node) : node(&node), by_slot(node.cards().cards().size()) {
   std::ranges::copy_if(node.pods(), std::back_inserter(pods),
                        [](const scheduler::PodInfo* pod) { return pod->demand.gpu.has_value(); });
   std::ranges::sort(pods, {}, [](const scheduler::PodInfo* pod) { return pod->meta().full_name(); });
   for (const scheduler::PodInfo* pod : pods) {
+    has_fine_shares |= pod->share() != nullptr && pod->share()->fine();
     if (const auto slots = node.cards().slots_of(pod->cards)) {
       for (const std::size_t slot : *slots) by_slot[slot].push_back(pod);
     } else {
@@ -18,12 +28,31 @@ Occupancy::Occupancy(const scheduler::NodeState& node) : node(&node), by_slot(no
   }
 }
 
-MiB Occupancy::total_available() const {
-  MiB sum;
-  for (std::size_t slot = 0; slot < by_slot.size(); ++slot)
-    sum += from_units(to_whole_units(available(slot)));
+Measure Occupancy::booked(std::size_t slot) const {
+  Measure booked = Measure::of_share(node->cards().booked(slot));
+  // A card may end in part of a unit, and must not look overfilled for using it.
+  if (!node->cards().is_overfilled(slot)) booked.units = std::min(booked.units, capacity(slot).units);
+  return booked;
+}
+
+Measure Occupancy::held_by(const scheduler::PodInfo& pod, std::size_t slot) const {
+  const GpuRequest* share = pod.share();
+  if (share == nullptr) return capacity(slot);
+  return Measure::of_share(share->on_each_of(node->cards().set_of(pod.cards).count()));
+}
+
+Measure Occupancy::total_capacity() const { return sum_over_cards(*this, &Occupancy::capacity); }
+
+Measure Occupancy::total_booked() const {
+  return sum_over_cards(*this, &Occupancy::booked) += Measure::of_share(node->cards().unattributed());
+}
+
+Measure Occupancy::total_available() const {
+  const Measure sum = sum_over_cards(*this, &Occupancy::available);
   const std::optional<MiB>& limit = node->cards().inventory().total_limit;
-  return limit ? std::clamp(*limit - node->cards().total_shared(), MiB(0), sum) : sum;
+  if (!limit) return sum;
+  const Measure left = Measure::of_room(std::max(*limit - node->cards().total_shared(), MiB(0)));
+  return left.exact < sum.exact ? left : sum;
 }
 
 Result<std::vector<Occupancy>> sharing_nodes(const scheduler::ClusterView& view, const std::string& only) {
@@ -37,9 +66,12 @@ Result<std::vector<Occupancy>> sharing_nodes(const scheduler::ClusterView& view,
   return fail("there is no node \"{}\" (see --help for the commands)", only);
 }
 
-std::string why_no_card(const scheduler::PodInfo& pod) {
-  if (pod.share() == nullptr) return "it has whole cards from another device plugin";
+std::string why_no_card(const scheduler::PodInfo& pod, const scheduler::NodeState& node) {
   if (!pod.cards.empty()) return "its recorded card is no longer on the node";
+  if (pod.share() == nullptr) {
+    return node.cards().inventory().whole_cards ? "the agent has not recorded its whole cards yet"
+                                                : "it has whole cards from another device plugin";
+  }
   if (pod.spec().scheduler_name == "default-scheduler")
     return "it has no schedulerName, so no card was chosen for it";
   return "it was bound with no card recorded, as by nodeName or by another scheduler";

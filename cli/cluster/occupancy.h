@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "cli/output/measure.h"
 #include "scheduler/core/cluster_view.h"
 
 namespace gpushare::cli {
@@ -13,14 +14,23 @@ using Pods = std::vector<const scheduler::PodInfo*>;
 struct Occupancy {
   explicit Occupancy(const scheduler::NodeState& node);
 
+  Measure capacity(std::size_t slot) const { return Measure::of_room(node->cards().cards()[slot].memory); }
+  Measure booked(std::size_t slot) const;
   // What a new pod could get: nothing on a cordoned node, or on a card that is out of service.
-  MiB available(std::size_t slot) const {
-    return node->object().unschedulable ? MiB(0) : node->cards().room(slot);
+  Measure available(std::size_t slot) const {
+    return Measure::of_room(node->object().unschedulable ? MiB(0) : node->cards().room(slot));
   }
-  MiB total_available() const;
+  // What one of the card's pods has of it.
+  Measure held_by(const scheduler::PodInfo& pod, std::size_t slot) const;
+
+  Measure total_capacity() const;
+  // With the shares whose card is unknown.
+  Measure total_booked() const;
+  Measure total_available() const;
 
   const scheduler::NodeState* node;
-  Pods pods;  // Those that hold a GPU. Each list is by namespace and name.
+  bool has_fine_shares = false;
+  Pods pods;  // Those that hold a GPU, so no hold pods. Each list is by namespace and name.
   std::vector<Pods> by_slot;
   Pods without_card;
 };
@@ -30,6 +40,6 @@ Result<std::vector<Occupancy>> sharing_nodes(const scheduler::ClusterView& view,
                                              const std::string& only = "");
 
 // The likely cause, for a pod that has no known card.
-std::string why_no_card(const scheduler::PodInfo& pod);
+std::string why_no_card(const scheduler::PodInfo& pod, const scheduler::NodeState& node);
 
 }  // namespace gpushare::cli

@@ -40,6 +40,12 @@ class Progress final : public kube::ListWatch::Sink {
   void changed(json::View object) override { pass_on(source_.put, object); }
   void deleted(json::View object) override { pass_on(source_.erase, object); }
   void current() override {}
+  // Who may not list a kind is not told whether the cluster has it.
+  void absent(std::string_view cause) override {
+    if (cause.find("forbidden") == std::string_view::npos) return;
+    first_reading_ = source_.on_refusal(Error{std::string(cause)});
+    on_news_();
+  }
 
   void restarted(std::string_view reason) override {
     worth_retrying_ = (reason == "throttled" || reason == "gone") && ++tries_ < kMostTries;

@@ -35,7 +35,8 @@ Source Snapshot::source(kube::Kind kind, const Scope& scope) {
   auto& objects = objects_[static_cast<std::size_t>(kind)];
   return {.collection = {.path = kube::collection_path(kind, scope.ns),
                          .field_selector = scope.fields,
-                         .label_selector = scope.labels},
+                         .label_selector = scope.labels,
+                         .optional = info.optional},
           .clear = [&objects] { objects.clear(); },
           .put =
               [&, this](json::View json) {
@@ -57,9 +58,15 @@ Source Snapshot::all_pods(const std::string& fields) {
   return pods;
 }
 
+Source Snapshot::resource_policies() {
+  Source policies = source(kube::Kind::kResourcePolicy, {});
+  policies.on_refusal = go_on_without("any ResourcePolicy is left out");
+  return policies;
+}
+
 std::vector<Source> Snapshot::catalog(bool needs_storage) {
   std::vector<Source> sources = {source(kube::Kind::kNamespace, {}),
-                                 source(kube::Kind::kDisruptionBudget, {})};
+                                 source(kube::Kind::kDisruptionBudget, {}), resource_policies()};
   sources[0].on_refusal = go_on_without("namespace selectors may be misjudged");
   sources[1].on_refusal = go_on_without("disruption budgets are left out");
   if (!needs_storage) return sources;
@@ -75,6 +82,7 @@ std::vector<Source> Snapshot::catalog(bool needs_storage) {
 }
 
 void Snapshot::fill(scheduler::ClusterView& view) const {
+  view.set_time(wall_now());
   for (const auto& objects : objects_) {
     for (const auto& [name, object] : objects) view.put(object);
   }

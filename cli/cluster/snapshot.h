@@ -32,9 +32,12 @@ class Snapshot {
   Source source(kube::Kind kind, const Scope& scope);
   // The pods of every namespace, without which cards would look free that are not.
   Source all_pods(const std::string& fields = kUnfinishedPods);
+  // None, where the cluster lacks the kind.
+  Source resource_policies();
   // What decisions need beside pods and nodes. Storage is a must for pods that have volumes.
   std::vector<Source> catalog(bool needs_storage);
 
+  // The view's time becomes now.
   void fill(scheduler::ClusterView& view) const;
 
   // By full name.

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "allocator/names.h"
 #include "allocator/policies/policy.h"
 #include "cli/cluster/snapshot.h"
 #include "cli/commands/commands.h"
@@ -15,7 +16,7 @@ using Words = std::vector<std::string>;
 constexpr std::string_view kOfferFiles = ":0\n";
 constexpr std::string_view kOfferNoFiles = ":4\n";
 
-// Completion must not get in the way, so any failure just offers nothing.
+// Completion must not get in the way, so any failure just offers nothing. Our own pods are left out.
 template <typename T>
 Words names_in_cluster(const Options& options, const char* fields = "") {
   const Result<kube::ClusterConfig> cluster = kube::load_cluster_config(options.cluster);
@@ -26,9 +27,11 @@ Words names_in_cluster(const Options& options, const char* fields = "") {
   if (!session.reader.read(
           {snapshot.source(kind, {.ns = kind == kube::Kind::kPod ? session.ns : "", .fields = fields})}))
     return {};
-  Words names;
-  for (const kube::Ref<T>& object : snapshot.all<T>()) names.push_back(object->meta.name);
-  return names;
+  Words offered;
+  for (const kube::Ref<T>& object : snapshot.all<T>()) {
+    if (object->meta.labels.find(names::kRole) == nullptr) offered.push_back(object->meta.name);
+  }
+  return offered;
 }
 
 Options options_so_far(const Words& words) {

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "allocator/holds.h"
 #include "cli/cluster/snapshot.h"
 #include "cli/commands/commands.h"
 #include "cli/doctor/checks.h"
@@ -40,6 +41,7 @@ Source workload_source(std::string_view group_path, const char* kind, std::vecto
 
 // Pods of a controller whose template has not been read, such as an operator's, speak for it.
 bool stands_for_itself(const kube::Pod& pod) {
+  if (is_hold(pod) || is_stand_in(pod)) return false;
   const std::string_view kind = split(pod.workload, "/").front();
   return !pod.over() && kind != "Deployment" && kind != "StatefulSet" && kind != "DaemonSet" && kind != "Job";
 }
@@ -88,7 +90,7 @@ Result<Answer> doctor_command(Session& session) {
   Installation installation;
   std::vector<Template> templates;
   std::vector<Source> sources = {snapshot.all_pods("status.phase!=Succeeded"),
-                                 snapshot.source(kube::Kind::kNode, {})};
+                                 snapshot.source(kube::Kind::kNode, {}), snapshot.resource_policies()};
   for (const char* kind : {"deployment", "statefulset", "daemonset"})
     sources.push_back(workload_source("/apis/apps/v1", kind, templates));
   for (const char* kind : {"job", "cronjob"})

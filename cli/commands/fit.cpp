@@ -22,7 +22,7 @@ std::string places_as_text(const Fit& fit, const Session& session) {
   };
   std::map<std::pair<std::string, std::string>, Place> places;
   for (const Fit::Replica& replica : fit.placed) {
-    Place& place = places[{replica.node, card_indexes(replica.cards)}];
+    Place& place = places[{replica.node, place_text(replica.node, replica.cards)}];
     ++place.replicas;
     place.victims.insert(place.victims.end(), replica.victims.begin(), replica.victims.end());
   }
@@ -31,10 +31,9 @@ std::string places_as_text(const Fit& fit, const Session& session) {
     // An eviction is never cut from the list.
     if (rows.size() >= kPlacesShown && place.victims.empty() && session.options.format != Format::kWide)
       continue;
-    const std::string card = where.second.empty() ? "" : ", card " + where.second;
     const std::string evicting = place.victims.empty() ? "" : ", by preempting " + join(place.victims, ", ");
     rows.push_back(
-        {"  " + where.first + card,
+        {"  " + where.second,
          {counted(place.replicas, "replica") + evicting, evicting.empty() ? Tone::kPlain : Tone::kCaution}});
   }
   if (rows.size() < places.size())

@@ -1,4 +1,5 @@
 // The tables of Aliyun's kubectl-inspect-gpushare, to the space and the dash, since scripts parse them.
+// So all amounts are whole units, those of fine shares too.
 
 #include <algorithm>
 
@@ -12,12 +13,11 @@ namespace gpushare::cli {
 namespace {
 
 struct Usage {
-  explicit Usage(const Ledger& ledger) : allocated(to_whole_units(ledger.total_shared())) {
-    for (const Card& card : ledger.cards()) total = saturating_add(total, to_whole_units(card.memory));
-  }
+  explicit Usage(const Occupancy& occupancy)
+      : allocated(occupancy.total_booked().units), total(occupancy.total_capacity().units) {}
   explicit Usage(const std::vector<Occupancy>& nodes) {
     for (const Occupancy& occupancy : nodes) {
-      const Usage node(occupancy.node->cards());
+      const Usage node(occupancy);
       allocated = saturating_add(allocated, node.allocated);
       total = saturating_add(total, node.total);
     }
@@ -59,13 +59,13 @@ Row summary_row(const Occupancy& occupancy, int columns, bool pending_column) {
   Row row = {occupancy.node->name(), address_of(*occupancy.node)};
   for (int index = 0; index < columns; ++index) {
     const std::optional<std::size_t> slot = ledger.slot_of({.index = index});
-    row.emplace_back(slot ? fmt::format("{}/{}", to_whole_units(ledger.booked(*slot)),
-                                        to_whole_units(ledger.cards()[*slot].memory))
-                          : "0/0");
+    row.emplace_back(
+        slot ? fmt::format("{}/{}", occupancy.booked(*slot).units, occupancy.capacity(*slot).units) : "0/0");
   }
   if (pending_column)
-    row.emplace_back(has_pending(occupancy) ? std::to_string(to_whole_units(ledger.unattributed())) : "");
-  const Usage usage(ledger);
+    row.emplace_back(has_pending(occupancy) ? std::to_string(Measure::of_share(ledger.unattributed()).units)
+                                            : "");
+  const Usage usage(occupancy);
   row.emplace_back(fmt::format("{}/{}", usage.allocated, usage.total));
   return row;
 }
@@ -93,15 +93,14 @@ std::vector<Row> pod_rows(const Occupancy& occupancy) {
   const Ledger& ledger = occupancy.node->cards();
   std::vector<Row> rows;
   for (const scheduler::PodInfo* pod : occupancy.pods) {
-    if (pod->share() == nullptr) continue;
     const std::vector<std::size_t> slots = ledger.slots_of(pod->cards).value_or(std::vector<std::size_t>());
+    if (pod->share() == nullptr && slots.empty()) continue;
     Row& row = rows.emplace_back(Row{pod->meta().name, pod->meta().ns});
     row.resize(2 + column_count(ledger), "0");
     for (const std::size_t slot : slots)
-      row[2 + ledger.cards()[slot].index] =
-          std::to_string(to_whole_units(pod->share()->on_each_of(slots.size())));
+      row[2 + ledger.cards()[slot].index] = std::to_string(occupancy.held_by(*pod, slot).units);
     if (has_pending(occupancy))
-      row.emplace_back(std::to_string(slots.empty() ? to_whole_units(pod->shared_memory()) : 0));
+      row.emplace_back(std::to_string(slots.empty() ? Measure::of_share(pod->shared_memory()).units : 0));
     row.emplace_back();
   }
   return rows;
@@ -124,7 +123,7 @@ std::vector<Row> details(const std::vector<Occupancy>& nodes) {
                              Row{"IPADDRESS:", address_of(*occupancy.node)}, Row(), heading});
     std::ranges::move(pod_rows(occupancy), std::back_inserter(rows));
 
-    const Usage usage(ledger);
+    const Usage usage(occupancy);
     rows.insert(rows.end(),
                 {Row{"Allocated :",
                      fmt::format("{} ({}%)", usage.allocated, percent(usage.allocated, usage.total)), ""},

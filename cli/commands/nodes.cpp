@@ -6,6 +6,7 @@
 #include "cli/cluster/snapshot.h"
 #include "cli/commands/commands.h"
 #include "cli/output/document.h"
+#include "cli/output/link_matrix.h"
 #include "cli/output/table.h"
 #include "cli/output/words.h"
 #include "common/text.h"
@@ -16,31 +17,31 @@ namespace {
 struct Totals {
   explicit Totals(const std::vector<Occupancy>& nodes) {
     for (const Occupancy& occupancy : nodes) {
-      const Ledger& ledger = occupancy.node->cards();
-      booked += ledger.total_shared();
+      capacity += occupancy.total_capacity();
+      booked += occupancy.total_booked();
       available += occupancy.total_available();
-      for (std::size_t slot = 0; slot < ledger.cards().size(); ++slot) {
-        capacity += from_units(to_whole_units(ledger.cards()[slot].memory));
+      fine |= occupancy.has_fine_shares;
+      for (std::size_t slot = 0; slot < occupancy.by_slot.size(); ++slot) {
+        const Card& card = occupancy.node->cards().cards()[slot];
         // Only an inventory says what the unit is.
-        if (ledger.cards()[slot].uuid.empty()) unit = "units";
-        if (to_whole_units(occupancy.available(slot)) <= largest_share) continue;
-        largest_share = to_whole_units(occupancy.available(slot));
-        largest_at = fmt::format("card {} of {}", ledger.cards()[slot].index, occupancy.node->name());
+        if (card.uuid.empty()) unit = "units";
+        if (occupancy.available(slot).exact <= largest_share.exact) continue;
+        largest_share = occupancy.available(slot);
+        largest_at = fmt::format("card {} of {}", card.index, occupancy.node->name());
       }
     }
   }
 
   std::string_view unit = "GiB";
-  MiB capacity;
-  MiB booked;
-  MiB available;
-  std::int64_t largest_share = 0;
+  bool fine = false;
+  Measure capacity;
+  Measure booked;
+  Measure available;
+  Measure largest_share;
   std::string largest_at;
 };
 
-std::int64_t units_on_card(const scheduler::PodInfo& pod) {
-  return to_whole_units(pod.demand.gpu->on_each_of(pod.cards.size()));
-}
+bool takes_whole_cards(const scheduler::PodInfo* pod) { return pod->share() == nullptr; }
 
 Cell bar(double filled, Tone tone) {
   constexpr int kWidth = 20;
@@ -56,13 +57,14 @@ Cell card_state(const Occupancy& occupancy, std::size_t slot) {
   const Ledger& ledger = occupancy.node->cards();
   const Card& card = ledger.cards()[slot];
   std::vector<std::string> marks;
-  if (ledger.booked(slot) > card.memory) marks.emplace_back("OVERFILLED");
+  if (ledger.is_overfilled(slot)) marks.emplace_back("OVERFILLED");
   if (!card.healthy) marks.emplace_back("unhealthy");
   const Tone tone = marks.empty() ? Tone::kCaution : Tone::kBad;
   if (card.cordoned) marks.emplace_back("card cordoned");
   if (occupancy.node->object().unschedulable) marks.emplace_back("node cordoned");
   if (ledger.inventory().total_limit == MiB(0)) marks.emplace_back("no device plugin");
   if (!occupancy.without_card.empty()) marks.emplace_back("may hold pods with no card");
+  if (marks.empty() && std::ranges::any_of(occupancy.by_slot[slot], takes_whole_cards)) return "whole";
   return {join(marks, ", "), tone};
 }
 
@@ -71,7 +73,8 @@ void add_card_rows(const Occupancy& occupancy, std::size_t slot, const Session& 
   const Ledger& ledger = occupancy.node->cards();
   const Card& card = ledger.cards()[slot];
   const Cell state = card_state(occupancy, slot);
-  const std::int64_t free = to_whole_units(occupancy.available(slot));
+  const bool fine = occupancy.has_fine_shares;
+  const Measure free = occupancy.available(slot);
   // A line in a pipe must stand alone, for grep.
   Row row = {slot == 0 || !session.terminal.interactive ? occupancy.node->name() : "",
              std::to_string(card.index), card.model.empty() ? "-" : abbreviate(card.model, 32)};
@@ -81,17 +84,16 @@ void add_card_rows(const Occupancy& occupancy, std::size_t slot, const Session& 
         bar(fraction(ledger.booked(slot), card.memory), state.text.empty() ? Tone::kGood : state.tone));
   }
   const std::size_t booked_column = row.size();
-  row.insert(row.end(),
-             {fmt::format("{}/{}", to_whole_units(ledger.booked(slot)), to_whole_units(card.memory)),
-              {std::to_string(free), free > 0 ? Tone::kPlain : Tone::kFaint},
-              std::to_string(occupancy.by_slot[slot].size()),
-              state});
+  row.insert(row.end(), {occupancy.booked(slot).text(fine) + "/" + occupancy.capacity(slot).text(fine),
+                         {free.text(fine), free.exact > MiB(0) ? Tone::kPlain : Tone::kFaint},
+                         std::to_string(occupancy.by_slot[slot].size()),
+                         state});
   rows.push_back(std::move(row));
   if (!session.options.details) return;
 
   for (const scheduler::PodInfo* pod : occupancy.by_slot[slot]) {
     Row& detail = rows.emplace_back(booked_column);
-    detail.insert(detail.end(), {{std::to_string(units_on_card(*pod)), Tone::kFaint},
+    detail.insert(detail.end(), {{occupancy.held_by(*pod, slot).text(fine), Tone::kFaint},
                                  "",
                                  pod->meta().full_name(),
                                  {pod->meta().terminating ? "terminating" : "", Tone::kFaint}});
@@ -110,22 +112,28 @@ std::string node_troubles(const Occupancy& occupancy, const Terminal& terminal) 
                                 counted(std::ssize(occupancy.without_card), "pod")),
                     Tone::kCaution);
   for (const scheduler::PodInfo* pod : occupancy.without_card) {
-    const std::string holds =
-        pod->share() != nullptr ? fmt::format(" ({})", to_whole_units(pod->shared_memory())) : "";
-    text += terminal.line(fmt::format("  {}{}: {}", pod->meta().full_name(), holds, why_no_card(*pod)));
+    text += terminal.line(fmt::format("  {} ({}): {}", pod->meta().full_name(),
+                                      request_text(pod->demand.gpu.value()), why_no_card(*pod, node)));
   }
   return text;
 }
 
+std::string links_as_text(const Occupancy& occupancy, const Terminal& terminal) {
+  const std::string matrix = link_matrix(occupancy.node->cards().cards(), terminal);
+  return matrix.empty() ? "" : terminal.line("Links of " + occupancy.node->name() + ":") + matrix + "\n";
+}
+
 std::string totals_as_text(const Totals& totals) {
-  const std::int64_t booked = to_whole_units(totals.booked);
-  const std::int64_t capacity = to_whole_units(totals.capacity);
-  const std::string largest =
-      totals.largest_share == 0
-          ? "No card has room."
-          : fmt::format("The largest free share is {}, on {}.", totals.largest_share, totals.largest_at);
-  return fmt::format("{} of {} {} booked ({}%), {} available. {}", booked, capacity, totals.unit,
-                     percent(booked, capacity), to_whole_units(totals.available), largest);
+  const bool fine = totals.fine;
+  const auto count = [&](const Measure& measure) { return fine ? measure.exact.count() : measure.units; };
+  const std::string largest = count(totals.largest_share) == 0
+                                  ? "No card has room."
+                                  : fmt::format("The largest free share is {}, on {}.",
+                                                totals.largest_share.text(fine), totals.largest_at);
+  return fmt::format("{} of {}{} booked ({}%), {} available. {}", totals.booked.text(fine),
+                     totals.capacity.text(fine), fine ? "" : fmt::format(" {}", totals.unit),
+                     percent(count(totals.booked), count(totals.capacity)), totals.available.text(fine),
+                     largest);
 }
 
 std::string nodes_as_text(const std::vector<Occupancy>& nodes, const Session& session) {
@@ -138,47 +146,65 @@ std::string nodes_as_text(const std::vector<Occupancy>& nodes, const Session& se
   if (terminal.interactive) heading.emplace_back("");
   heading.insert(heading.end(), {"BOOKED", "FREE", "PODS", ""});
   std::vector<Row> rows;
+  const bool with_links = !session.argument().empty() || session.options.format == Format::kWide;
+  std::string links;
   std::string troubles;
   for (const Occupancy& occupancy : nodes) {
     for (std::size_t slot = 0; slot < occupancy.by_slot.size(); ++slot)
       add_card_rows(occupancy, slot, session, rows);
+    if (with_links) links += links_as_text(occupancy, terminal);
     troubles += node_troubles(occupancy, terminal);
   }
 
   if (!troubles.empty()) troubles += "\n";
-  return table(heading, std::move(rows), terminal) + "\n" + troubles +
+  return table(heading, std::move(rows), terminal) + "\n" + links + troubles +
          terminal.line(totals_as_text(Totals(nodes)));
 }
 
-json::Text holders(const Pods& pods) {
-  std::vector<json::Text> items;
-  for (const scheduler::PodInfo* pod : pods) {
-    items.push_back(json::object(
-        {{"namespace", pod->meta().ns}, {"name", pod->meta().name}, {"units", units_on_card(*pod)}}));
-  }
-  return json::array(items);
+json::Text holder_as_json(const scheduler::PodInfo& pod, const Measure& held) {
+  return json::object({{"namespace", pod.meta().ns},
+                       {"name", pod.meta().name},
+                       {"units", held.units},
+                       {"memoryMiB", held.exact.count()},
+                       {"whole", takes_whole_cards(&pod)}});
+}
+
+json::Text card_as_json(const Occupancy& occupancy, std::size_t slot) {
+  const Card& card = occupancy.node->cards().cards()[slot];
+  std::vector<json::Text> pods;
+  for (const scheduler::PodInfo* pod : occupancy.by_slot[slot])
+    pods.push_back(holder_as_json(*pod, occupancy.held_by(*pod, slot)));
+  return json::object({{"index", card.index},
+                       {"uuid", card.uuid},
+                       {"model", card.model},
+                       {"healthy", card.healthy},
+                       {"cordoned", card.cordoned},
+                       {"capacityUnits", occupancy.capacity(slot).units},
+                       {"bookedUnits", occupancy.booked(slot).units},
+                       {"availableUnits", occupancy.available(slot).units},
+                       {"capacityMiB", occupancy.capacity(slot).exact.count()},
+                       {"bookedMiB", occupancy.booked(slot).exact.count()},
+                       {"availableMiB", occupancy.available(slot).exact.count()},
+                       {"numaNode", card.numa_node ? json::Text(*card.numa_node) : json::Text(nullptr)},
+                       {"links", link_list(card)},
+                       {"pods", json::array(pods)}});
 }
 
 json::Text node_as_json(const Occupancy& occupancy) {
-  const Ledger& ledger = occupancy.node->cards();
   std::vector<json::Text> cards;
-  for (std::size_t slot = 0; slot < ledger.cards().size(); ++slot) {
-    const Card& card = ledger.cards()[slot];
-    cards.push_back(json::object({{"index", card.index},
-                                  {"uuid", card.uuid},
-                                  {"model", card.model},
-                                  {"healthy", card.healthy},
-                                  {"cordoned", card.cordoned},
-                                  {"capacityUnits", to_whole_units(card.memory)},
-                                  {"bookedUnits", to_whole_units(ledger.booked(slot))},
-                                  {"availableUnits", to_whole_units(occupancy.available(slot))},
-                                  {"pods", holders(occupancy.by_slot[slot])}}));
-  }
+  cards.reserve(occupancy.by_slot.size());
+  for (std::size_t slot = 0; slot < occupancy.by_slot.size(); ++slot)
+    cards.push_back(card_as_json(occupancy, slot));
+  std::vector<json::Text> without_card;
+  without_card.reserve(occupancy.without_card.size());
+  for (const scheduler::PodInfo* pod : occupancy.without_card)
+    without_card.push_back(holder_as_json(*pod, Measure::of_share(pod->shared_memory())));
   return json::object({{"name", occupancy.node->name()},
                        {"cordoned", occupancy.node->object().unschedulable},
                        {"inventoryError", occupancy.node->inventory_error()},
+                       {"servesWholeCards", occupancy.node->cards().inventory().whole_cards},
                        {"cards", json::array(cards)},
-                       {"podsWithoutCard", holders(occupancy.without_card)}});
+                       {"podsWithoutCard", json::array(without_card)}});
 }
 
 std::string nodes_as_document(const std::vector<Occupancy>& nodes, Format format) {
@@ -187,10 +213,14 @@ std::string nodes_as_document(const std::vector<Occupancy>& nodes, Format format
   for (const Occupancy& occupancy : nodes) items.push_back(node_as_json(occupancy));
   const Totals totals(nodes);
   return document("Nodes",
-                  {{"capacityUnits", to_whole_units(totals.capacity)},
-                   {"bookedUnits", to_whole_units(totals.booked)},
-                   {"availableUnits", to_whole_units(totals.available)},
-                   {"largestFreeShareUnits", totals.largest_share},
+                  {{"capacityUnits", totals.capacity.units},
+                   {"bookedUnits", totals.booked.units},
+                   {"availableUnits", totals.available.units},
+                   {"largestFreeShareUnits", totals.largest_share.units},
+                   {"capacityMiB", totals.capacity.exact.count()},
+                   {"bookedMiB", totals.booked.exact.count()},
+                   {"availableMiB", totals.available.exact.count()},
+                   {"largestFreeShareMiB", totals.largest_share.exact.count()},
                    {"nodes", json::array(items)}},
                   format);
 }

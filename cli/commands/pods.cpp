@@ -1,7 +1,9 @@
 #include "allocator/annotations.h"
+#include "allocator/holds.h"
 #include "cli/cluster/snapshot.h"
 #include "cli/commands/commands.h"
 #include "cli/output/document.h"
+#include "cli/output/measure.h"
 #include "cli/output/table.h"
 #include "cli/output/words.h"
 
@@ -14,7 +16,7 @@ std::vector<PodInfo> gpu_pods(const Snapshot& snapshot) {
   std::vector<PodInfo> pods;
   for (const kube::Ref<kube::Pod>& object : snapshot.all<kube::Pod>()) {
     const PodInfo pod(object);
-    if (pod.demand.gpu)
+    if (pod.demand.gpu && !is_stand_in(*object))
       pods.push_back(
           pod.on(object->spec.node_name, object->bound() ? recorded_allocation(*object) : Allocation()));
   }
@@ -37,8 +39,7 @@ std::string waiting_reason(const kube::Pod& pod) {
 Cell share_of(const PodInfo& pod) {
   if (!pod.object->bound() && !validate_gpu_request(*pod.object, pod.demand.resources))
     return {"invalid", Tone::kBad};
-  if (pod.share() == nullptr) return counted(pod.demand.gpu->cards, "card");
-  return std::to_string(to_whole_units(pod.shared_memory()));
+  return request_text(pod.demand.gpu.value());
 }
 
 Row pod_row(const PodInfo& pod, const Options& options, WallTime now) {
@@ -85,7 +86,9 @@ std::string pods_as_document(const std::vector<PodInfo>& pods, Format format) {
                                   {"status", status_of(*pod.object).text},
                                   {"node", pod.node},
                                   {"cards", card_index_list(pod.cards)},
-                                  {"units", to_whole_units(pod.shared_memory())},
+                                  {"units", Measure::of_share(pod.shared_memory()).units},
+                                  {"memoryMiB", pod.shared_memory().count()},
+                                  {"sharedCards", pod.share() != nullptr ? pod.share()->cards : 0},
                                   {"wholeCards", pod.share() == nullptr ? pod.demand.gpu->cards : 0},
                                   {"created", format_rfc3339(pod.meta().created)},
                                   {"reason", waiting_reason(*pod.object)}}));

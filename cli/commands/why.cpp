@@ -54,9 +54,8 @@ std::string diagnosis_as_text(const kube::Pod& pod, const Diagnosis& diagnosis, 
   std::string text =
       terminal.paint(pod.meta.full_name() + ": ", Tone::kStrong) + terminal.line(diagnosis.summary);
   if (!diagnosis.node.empty()) {
-    const std::string cards = diagnosis.cards.empty() ? "" : ", card " + card_indexes(diagnosis.cards);
-    text += terminal.line(
-        fmt::format("It {} node {}{}.", pod.bound() ? "is on" : "would go to", diagnosis.node, cards));
+    text += terminal.line(fmt::format("It {} node {}.", pod.bound() ? "is on" : "would go to",
+                                      place_text(diagnosis.node, diagnosis.cards)));
   }
   if (!diagnosis.victims.empty())
     text += terminal.line("Preemption would evict " + join(diagnosis.victims, ", ") + ".", Tone::kCaution);
@@ -89,6 +88,7 @@ std::string diagnosis_as_document(const kube::Pod& pod, const Diagnosis& diagnos
                    {"cards", card_index_list(diagnosis.cards)},
                    {"victims", string_list(diagnosis.victims)},
                    {"obstacles", json::array(obstacles)},
+                   {"standIns", string_list(diagnosis.stand_ins)},
                    {"advice", string_list(diagnosis.advice)}},
                   format);
 }
@@ -117,7 +117,7 @@ Result<Answer> why_command(Session& session) {
   return session.show(snapshot.catalog(!pod.bound() && pod.spec.has_storage()), [&] {
     scheduler::ClusterView view;
     snapshot.fill(view);
-    const Diagnosis diagnosis = diagnose(*found, view, *settings);
+    const Diagnosis diagnosis = diagnose(*found, pods, view, *settings);
     return session.options.for_machines() ? diagnosis_as_document(pod, diagnosis, session.options.format)
                                           : diagnosis_as_text(pod, diagnosis, session);
   });

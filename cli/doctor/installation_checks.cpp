@@ -1,17 +1,21 @@
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "allocator/agent_report.h"
 #include "allocator/names.h"
 #include "cli/doctor/checks.h"
 #include "cli/output/words.h"
 #include "common/text.h"
+#include "scheduler/core/holds.h"
 
 namespace gpushare::cli {
 namespace {
 
 using scheduler::NodeState;
 using scheduler::PodInfo;
+
+constexpr const char* kServeWholeCards = "Set the chart's wholeCards.enabled to true";
 
 std::int64_t offered(const NodeState& node, std::string_view resource) {
   return node.object().allocatable.get(resource);
@@ -48,16 +52,15 @@ bool is_other_plugin(const PodInfo* pod) {
 // One finding for each text, which `describe` gives for a node, or not, with the nodes that share it.
 template <typename Describe>
 Findings by_node(const Evidence& evidence, const Describe& describe) {
-  std::map<std::pair<std::string, std::string>, std::vector<std::string>> nodes;
+  std::map<Finding, std::vector<std::string>> nodes;
   for (const NodeState* node : evidence.view.nodes()) {
-    if (const std::optional<Finding> finding = describe(*node))
-      nodes[{finding->problem, finding->remedy}].push_back(node->name());
+    if (const std::optional<Finding> finding = describe(*node)) nodes[*finding].push_back(node->name());
   }
   Findings findings;
   for (const auto& [finding, names] : nodes) {
     findings.push_back({fmt::format("{} {}: {}", names.size() == 1 ? "Node" : "Nodes",
-                                    some_of(names, kNamesInFinding), finding.first),
-                        finding.second});
+                                    some_of(names, kNamesInFinding), finding.problem),
+                        finding.remedy, finding.further});
   }
   return findings;
 }
@@ -124,7 +127,8 @@ Findings check_second_plugins(const Evidence& evidence) {
     if (const auto report = read_agent_report(node.object()); report && !report->standing_by.empty()) {
       return Finding{"the agent stands by: " + report->standing_by + ".", keep_off};
     }
-    if (offered(node, names::kWholeGpu) > 0 && offered(node, names::kGpuMemory) > 0) {
+    if (offered(node, names::kWholeGpu) > 0 && offered(node, names::kGpuMemory) > 0 &&
+        !node.cards().inventory().whole_cards) {
       return Finding{
           "a second GPU plugin offers the shared cards as nvidia.com/gpu too, so a card can be given twice.",
           keep_off};
@@ -166,8 +170,30 @@ Findings check_autoscaler(const Evidence& evidence) {
     return Finding{
         "no allocatable nvidia.com/gpu, so AKS's cluster autoscaler counts the node as unready. With too "
         "many such nodes it stops scaling every pool.",
-        "If the cluster autoscales: az aks update --cluster-autoscaler-profile ok-total-unready-count=N, "
+        node.cards().inventory().whole_cards
+            ? "The agent is meant to offer it: see its log, and whether a card is healthy."
+            : fmt::format("{}, so that the agent offers it.", kServeWholeCards),
+        "Or else: az aks update --cluster-autoscaler-profile ok-total-unready-count=N, "
         "with N above the number of GPU nodes."};
+  });
+}
+
+Findings check_holds(const Evidence& evidence) {
+  const std::string remedy =
+      evidence.settings.holds
+          ? "See why: kubectl describe podtemplates,pods -A -l app.kubernetes.io/name=gpushare-hold"
+          : fmt::format("{}, so that the scheduler has --hold-template and keeps holds.", kServeWholeCards);
+  return by_node(evidence, [&](const NodeState& node) -> std::optional<Finding> {
+    // A drain takes the holds away, and no pod can come meanwhile.
+    if (node.object().unschedulable) return std::nullopt;
+    std::set<std::string_view> unheld = scheduler::cards_to_hold(node);
+    for (const CardId& card : node.cards().ids_of(scheduler::holds_on(node).in_force))
+      unheld.erase(card.uuid);
+    if (unheld.empty()) return std::nullopt;
+    return Finding{
+        "a shared card has no hold pod that the kubelet has admitted. Other schedulers take it for free, and "
+        "the whole-card pods that they send fail.",
+        remedy};
   });
 }
 

@@ -5,6 +5,7 @@
 #include "cli/doctor/checks.h"
 #include "cli/output/words.h"
 #include "common/json_text.h"
+#include "scheduler/core/node_alarms.h"
 
 namespace gpushare::cli {
 namespace {
@@ -32,7 +33,7 @@ void check_cards_of(const Occupancy& occupancy, Findings& findings) {
   std::map<std::string, std::vector<std::string>> by_cause;
   for (const scheduler::PodInfo* pod : occupancy.without_card) {
     if (pod->share() != nullptr && !ledger.cards().empty())
-      by_cause[why_no_card(*pod)].push_back(pod->meta().full_name());
+      by_cause[why_no_card(*pod, *occupancy.node)].push_back(pod->meta().full_name());
   }
   for (const auto& [cause, pods] : by_cause) {
     findings.push_back(
@@ -41,16 +42,31 @@ void check_cards_of(const Occupancy& occupancy, Findings& findings) {
          "Give each the scheduler's name and no nodeName, and delete it so that it is placed anew."});
   }
   for (std::size_t slot = 0; slot < ledger.cards().size(); ++slot) {
-    const Card& card = ledger.cards()[slot];
-    if (ledger.booked(slot) <= card.memory) continue;
+    if (!ledger.is_overfilled(slot)) continue;
     std::vector<std::string> pods;
     for (const scheduler::PodInfo* pod : occupancy.by_slot[slot]) pods.push_back(pod->meta().full_name());
-    findings.push_back({fmt::format("Card {} of node {} is overfilled: {} booked of its {}, by {}.",
-                                    card.index, occupancy.node->name(), to_whole_units(ledger.booked(slot)),
-                                    to_whole_units(card.memory), some_of(pods, kNamesInFinding)),
-                        "Delete one of them. Make sure that only one copy of the scheduler runs, and no "
-                        "gpushare extender."});
+    findings.push_back(
+        {fmt::format("Card {} of node {} is overfilled: {}, by {}.", ledger.cards()[slot].index,
+                     occupancy.node->name(), scheduler::describe_booking(ledger, slot),
+                     some_of(pods, kNamesInFinding)),
+         "Delete one of them. Make sure that only one copy of the scheduler runs, and no "
+         "gpushare extender."});
   }
+}
+
+// Among the nodes that share with no inventory, and so by another plugin than our agent.
+std::vector<std::string> foreign_nodes_open_to(const kube::Pod& pod, int cards,
+                                               const scheduler::ClusterView& view) {
+  std::vector<std::string> open;
+  for (const scheduler::NodeState* node : view.nodes()) {
+    const kube::Node& object = node->object();
+    if (std::ssize(node->cards().cards()) < cards || !object.meta.annotations.get(names::kInventory).empty())
+      continue;
+    if (pod.bound() ? pod.spec.node_name == node->name()
+                    : pod.spec.selects(object) && pod.spec.repelled_by(object) == nullptr)
+      open.push_back(node->name());
+  }
+  return open;
 }
 
 }  // namespace
@@ -58,9 +74,8 @@ void check_cards_of(const Occupancy& occupancy, Findings& findings) {
 Findings check_scheduler_names(const Evidence& evidence) {
   Findings findings;
   for (const Template& workload : evidence.templates) {
-    if (evidence.settings.serves(workload.pod) ||
-        demand_of(workload.pod).resources.get(names::kGpuMemory) == 0)
-      continue;
+    const std::optional<GpuRequest> request = demand_of(workload.pod).gpu;
+    if (evidence.settings.serves(workload.pod) || !request || request->exclusive) continue;
     const std::string& name = workload.pod.spec.scheduler_name;
     const std::string fault = name == "default-scheduler"
                                   ? "has no schedulerName"
@@ -78,6 +93,26 @@ Findings check_requests(const Evidence& evidence) {
     if (!valid)
       findings.push_back(
           {title_of(workload) + " has a GPU request that cannot be served.", valid.error().message + "."});
+  }
+  return findings;
+}
+
+Findings check_several_cards(const Evidence& evidence) {
+  Findings findings;
+  for (const Template& workload : evidence.templates) {
+    const std::optional<GpuRequest> request = demand_of(workload.pod).gpu;
+    if (!request || request->cards == 1 || request->resource() != names::kGpuMemory) continue;
+    // ACK's own plugin serves what ACK's scheduler has placed.
+    if (!workload.pod.meta.annotations.get(names::kAckAllocation).empty()) continue;
+    const std::vector<std::string> nodes = foreign_nodes_open_to(workload.pod, request->cards, evidence.view);
+    if (nodes.empty()) continue;
+    findings.push_back(
+        {fmt::format(
+             "{} asks for shares of {} cards, which Aliyun's open-source plugin cannot serve, and {} {}, "
+             "where no agent has published an inventory.",
+             title_of(workload), request->cards, workload.pod.bound() ? "is on" : "may go to",
+             some_of(nodes, kNamesInFinding)),
+         "Run the agent there in that plugin's place, or keep the pods off by a nodeSelector."});
   }
   return findings;
 }

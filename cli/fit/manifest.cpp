@@ -17,20 +17,25 @@ constexpr std::size_t kLargestManifest = 16 << 20;
 // Kubernetes' limit on the pods of a cluster.
 constexpr int kMostReplicas = 150'000;
 
-// Calls `decode` on an object made of this metadata and the spec of `object`.
+// Calls `decode` on an object made of this metadata and spec. A problem is noted at `object`.
 template <typename Decode>
-auto decode_with(const json::Fields& metadata, const YamlField& object, const Decode& decode) {
+auto decode_with(const json::Fields& metadata, const json::Text& spec, const YamlField& object,
+                 const Decode& decode) {
   json::Parser parser;
-  const json::Text text =
-      json::object({{"metadata", json::object(metadata)}, {"spec", typed_object(object["spec"])}});
+  const json::Text text = json::object({{"metadata", json::object(metadata)}, {"spec", spec}});
   return decode(object.accept(parser.parse(text.str())));
 }
 
 NewClaim read_claim(const YamlField& claim, const std::string& ns) {
   const json::Fields metadata = {{"namespace", ns}, {"name", claim["metadata"]["name"].text()}};
-  return {
-      .object = decode_with(metadata, claim, [](json::View json) { return kube::decode_claim(json, {}); }),
-      .names_class = static_cast<bool>(claim["spec"]["storageClassName"])};
+  return {.object = decode_with(metadata, typed_object(claim["spec"]), claim,
+                                [](json::View json) { return kube::decode_claim(json, {}); }),
+          .names_class = static_cast<bool>(claim["spec"]["storageClassName"])};
+}
+
+kube::ResourcePolicy read_resource_policy(const YamlField& policy, const std::string& ns) {
+  return decode_with({{"namespace", ns}, {"name", policy["metadata"]["name"].text()}}, policy["spec"].json(),
+                     policy, [](json::View json) { return kube::decode_resource_policy(json, {}); });
 }
 
 int read_count(const YamlField& field, int otherwise) {
@@ -62,17 +67,23 @@ NewPod read_template(const YamlField& pod, kube::StringMap labels, const std::st
   for (const auto& [key, value] : pod["metadata"]["labels"].members()) {
     if (labels.find(key) == nullptr) labels.set(key, value.text());
   }
+  kube::StringMap annotations;
+  for (const auto& [key, value] : pod["metadata"]["annotations"].members()) {
+    if (annotations.find(key) == nullptr) annotations.set(key, value.text());
+  }
   if (pod["spec"]["containers"].items().empty())
     pod["spec"]["containers"].reject("a pod needs at least one container");
 
   kube::Interest interest = cli_interest();
   interest.defaults = true;
-  const json::Fields metadata = {
-      {"namespace", ns}, {"name", name}, {"labels", json::object({labels.begin(), labels.end()})}};
-  return {
-      .object = decode_with(metadata, pod, [&](json::View json) { return kube::decode_pod(json, interest); }),
-      .priority_class = pod["spec"]["priorityClassName"].text(),
-      .runtime_class = pod["spec"]["runtimeClassName"].text()};
+  const json::Fields metadata = {{"namespace", ns},
+                                 {"name", name},
+                                 {"labels", json::object({labels.begin(), labels.end()})},
+                                 {"annotations", json::object({annotations.begin(), annotations.end()})}};
+  return {.object = decode_with(metadata, typed_object(pod["spec"]), pod,
+                                [&](json::View json) { return kube::decode_pod(json, interest); }),
+          .priority_class = pod["spec"]["priorityClassName"].text(),
+          .runtime_class = pod["spec"]["runtimeClassName"].text()};
 }
 
 Workload read_workload(const YamlField& object, const std::string& kind, const std::string& ns) {
@@ -84,6 +95,7 @@ Workload read_workload(const YamlField& object, const std::string& kind, const s
 
   Workload workload{kind, read_replicas(kind, spec),
                     read_template(pod, controller_labels(kind, name), ns, name)};
+  if (kind != "Pod") workload.pod.object.workload = kind + "/" + name;
   for (const YamlField& claim : spec["volumeClaimTemplates"].items()) {
     workload.claim_templates.push_back({claim["metadata"]["name"].text(), false, read_claim(claim, ns)});
   }
@@ -123,6 +135,8 @@ void read_object(const YamlField& object, const std::string& default_ns, Manifes
     manifest.workloads.push_back(read_workload(object, kind, ns));
   } else if (kind == "PersistentVolumeClaim") {
     manifest.claims.push_back(read_claim(object, ns));
+  } else if (kind == "ResourcePolicy" && object["apiVersion"].text() == kube::ResourcePolicy::kApiVersion) {
+    manifest.policies.push_back(read_resource_policy(object, ns));
   } else if (kind == "PriorityClass") {
     admission.add_priority_class(
         object["metadata"]["name"].text(),

@@ -5,6 +5,7 @@
 
 #include "cli/fit/admission.h"
 #include "kubeclient/api/pod.h"
+#include "kubeclient/api/resource_policy.h"
 #include "kubeclient/api/storage.h"
 
 namespace gpushare::cli {
@@ -30,6 +31,7 @@ struct Workload {
 struct Manifest {
   std::vector<Workload> workloads;
   std::vector<NewClaim> claims;
+  std::vector<kube::ResourcePolicy> policies;
 };
 
 // Reads YAML or JSON with any number of documents, from a file, a folder or "-", standard input. Objects that

@@ -4,8 +4,10 @@
 #include <set>
 #include <utility>
 
+#include "cli/fit/holds.h"
 #include "common/text.h"
 #include "scheduler/core/explain.h"
+#include "scheduler/core/tiers/early_preemption.h"
 #include "scheduler/core/volumes/claims.h"
 
 namespace gpushare::cli {
@@ -36,6 +38,13 @@ class Rehearsal {
     view_.put(std::make_shared<const kube::Claim>(std::move(claim)));
   }
 
+  // Of those that select a pod the oldest counts, and an update leaves a policy its age.
+  void apply_policy(kube::ResourcePolicy policy) {
+    const auto* present = view_.catalog().find<kube::ResourcePolicy>(policy.meta.full_name());
+    policy.meta.created = present != nullptr ? present->meta.created : view_.time();
+    view_.put(std::make_shared<const kube::ResourcePolicy>(std::move(policy)));
+  }
+
   void place_replicas(const kube::Pod& admitted, Fit& fit) {
     for (int index = 0; index < fit.workload->replicas; ++index) {
       Result<Fit::Replica> replica = place(PodInfo(make_replica(admitted, index, fit)));
@@ -51,7 +60,8 @@ class Rehearsal {
   void place_waiting(const kube::Ref<kube::Pod>& pod) { static_cast<void>(place(PodInfo(pod))); }
 
  private:
-  Result<Fit::Replica> place(const PodInfo& pod) {
+  Result<Fit::Replica> place(const PodInfo& waiting) {
+    const PodInfo pod = scheduler::held_to_early_unit(waiting, view_, settings_).value_or(waiting);
     std::vector<std::string> victims;
     scheduler::Decision decision = scheduler::decide(view_, pod, settings_);
     if (const auto* no_fit = std::get_if<scheduler::NoFit>(&decision)) {
@@ -68,6 +78,7 @@ class Rehearsal {
       view_.assume(changed);
     view_.withdraw_nomination(pod.uid());
     view_.place(pod.on(node, placement->cards));
+    settle_holds(*placement->node, view_);
     return Fit::Replica{node, placement->cards, std::move(victims)};
   }
 
@@ -83,6 +94,7 @@ class Rehearsal {
     }
     view_.nominate(pod.on(clearance.node->name(), clearance.cards));
     for (const std::string& uid : gone) view_.remove_pod(uid);
+    settle_holds(*clearance.node, view_);
     return victims;
   }
 
@@ -90,6 +102,7 @@ class Rehearsal {
     kube::Pod pod = admitted;
     if (fit.workload->kind != "Pod") pod.meta.name += fmt::format("-{}", index);
     pod.meta.uid = fmt::format("new:{}", replicas_made_++);
+    pod.meta.created = view_.time();
     std::erase_if(pod.spec.claims, [](const kube::ClaimUse& use) { return use.ephemeral; });
     for (const ClaimTemplate& each : fit.workload->claim_templates) {
       kube::Claim claim = admission_.admit(each.claim);
@@ -119,12 +132,13 @@ class Rehearsal {
 // A pod that our scheduler would never see is judged as if it would, with a note.
 void take_as_ours(kube::Pod& admitted, const scheduler::Settings& settings, Fit& fit) {
   kube::PodSpec& pod = admitted.spec;
-  const bool wants_gpu = demand_of(admitted).gpu.has_value();
-  if (!wants_gpu) fit.notes.emplace_back("It asks for no GPU.");
+  const std::optional<GpuRequest> request = demand_of(admitted).gpu;
+  if (!request) fit.notes.emplace_back("It asks for no GPU.");
   if (!settings.serves(admitted)) {
     const std::string consequence =
-        wants_gpu ? "To be placed like this it needs schedulerName: " + settings.names.front()
-                  : "That scheduler may choose other nodes";
+        request && !request->exclusive
+            ? "To be placed like this it needs schedulerName: " + settings.names.front()
+            : "That scheduler may choose other nodes";
     fit.notes.push_back(fmt::format("It is left to \"{}\". {}.", pod.scheduler_name, consequence));
   }
   if (pod.gated) fit.notes.emplace_back("It will wait until its schedulingGates are removed.");
@@ -154,6 +168,7 @@ Result<std::vector<Fit>> rehearse(const Manifest& manifest, const Admission& adm
                                   scheduler::ClusterView& view) {
   Rehearsal rehearsal(admission, settings, view);
   for (const NewClaim& claim : manifest.claims) rehearsal.create_claim(admission.admit(claim));
+  for (const kube::ResourcePolicy& policy : manifest.policies) rehearsal.apply_policy(policy);
 
   std::vector<Fit> fits(manifest.workloads.size());
   std::vector<std::pair<kube::Ref<kube::Pod>, Fit*>> turns;
@@ -168,6 +183,7 @@ Result<std::vector<Fit>> rehearse(const Manifest& manifest, const Admission& adm
 
     fits[i].replaced = remove_replicas(workload, pods, view);
   }
+  for (const scheduler::NodeState* node : view.nodes()) settle_holds(*node, view);
   for (const kube::Ref<kube::Pod>& pod : pods) {
     if (settings.would_try(*pod)) turns.emplace_back(pod, nullptr);
   }

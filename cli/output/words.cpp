@@ -48,6 +48,17 @@ std::string in_binary_units(std::int64_t bytes) {
   return fmt::format("{:.4g}{}", amount, unit);
 }
 
+std::string request_text(const GpuRequest& request) {
+  if (request.exclusive) return counted(request.cards, "card");
+  const std::string each = amount_text(request.per_card, request.resource());
+  return request.cards == 1 ? each : fmt::format("{}x{}", request.cards, each);
+}
+
+std::string place_text(const std::string& node, const Allocation& cards) {
+  if (cards.empty()) return node;
+  return fmt::format("{}, card{} {}", node, cards.size() == 1 ? "" : "s", card_indexes(cards));
+}
+
 std::string card_indexes(const Allocation& cards) {
   std::vector<std::string> indexes;
   for (const CardId& card : cards) indexes.push_back(std::to_string(card.index));

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "allocator/allocation.h"
+#include "allocator/gpu_request.h"
 #include "common/clock.h"
 #include "common/json_text.h"
 
@@ -23,6 +24,10 @@ std::string shell_quoted(std::string_view text);
 std::string age(WallTime since, WallTime now);
 // In the largest binary unit that leaves a whole part: "1.5Gi".
 std::string in_binary_units(std::int64_t bytes);
+// "4", "1500Mi", "2x5" for 5 on each of two cards, or "2 cards" for whole ones.
+std::string request_text(const GpuRequest& request);
+// "gpu-1", "gpu-1, card 0" or "gpu-1, cards 0,1".
+std::string place_text(const std::string& node, const Allocation& cards);
 
 // "0,1", and [0, 1].
 std::string card_indexes(const Allocation& cards);

@@ -4,11 +4,18 @@
 #include <map>
 
 #include "allocator/annotations.h"
+#include "allocator/holds.h"
+#include "allocator/names.h"
 #include "cli/cluster/occupancy.h"
+#include "cli/output/words.h"
 #include "cli/why/remedies.h"
+#include "cli/why/shortfall.h"
+#include "cli/why/stand_ins.h"
 #include "common/text.h"
 #include "scheduler/core/explain.h"
 #include "scheduler/core/filter.h"
+#include "scheduler/core/tiers/early_preemption.h"
+#include "scheduler/core/tiers/tiers.h"
 
 namespace gpushare::cli {
 namespace {
@@ -27,6 +34,21 @@ struct Miss {
   }
 };
 
+// Asked together, the rule of a node's totals and the rule of its cards may tell of the same lack.
+void drop_echoes_of_the_cards(scheduler::Refusals& refusals) {
+  const auto says = [&](std::string_view id) {
+    return std::ranges::count(refusals, id, [](const Refusal& refusal) { return refusal.reason->id; });
+  };
+  const bool cards_refuse =
+      says("card_memory") + says("share_slots") + says("whole_cards") + says("no_shared_gpu") > 0;
+  const bool pods_twice = says("too_many_pods") > 1;
+  std::erase_if(refusals, [&](const Refusal& refusal) {
+    if (refusal.reason->id == "too_many_pods") return pods_twice && refusal.wanted == 0;
+    return refusal.reason->id == "resources" && cards_refuse &&
+           (refusal.subject.starts_with(names::kOwnPrefix) || refusal.subject == names::kWholeGpu);
+  });
+}
+
 // Every rule's refusal of every node, the closest first.
 std::vector<Miss> find_misses(scheduler::Filter& filter, const ClusterView& view) {
   filter.ask_every_rule();
@@ -34,6 +56,7 @@ std::vector<Miss> find_misses(scheduler::Filter& filter, const ClusterView& view
   for (const scheduler::NodeState* node : view.nodes()) {
     scheduler::Refusals refusals;
     filter.admits(*node, refusals);
+    drop_echoes_of_the_cards(refusals);
     for (const Refusal& refusal : refusals)
       misses.push_back({refusal, static_cast<int>(refusals.size()) - 1});
   }
@@ -41,11 +64,11 @@ std::vector<Miss> find_misses(scheduler::Filter& filter, const ClusterView& view
   return misses;
 }
 
-Obstacle as_obstacle(const std::string& message, const std::vector<Miss>& misses) {
+Obstacle as_obstacle(const std::string& message, const std::vector<Miss>& misses, const PodInfo& pod) {
   Obstacle obstacle{.reason = std::string(misses.front().refusal.reason->id), .message = message};
   scheduler::Refusals closest;
   for (const auto& [refusal, other_obstacles] : misses) {
-    obstacle.nodes.push_back({refusal.node->name(), shortfall(refusal), other_obstacles});
+    obstacle.nodes.push_back({refusal.node->name(), shortfall(refusal, pod), other_obstacles});
     if (other_obstacles == misses.front().other_obstacles) closest.push_back(refusal);
   }
   obstacle.remedy = remedy(closest);
@@ -61,7 +84,7 @@ std::vector<Obstacle> find_obstacles(const PodInfo& pod, const ClusterView& view
 
   std::vector<Obstacle> obstacles;
   obstacles.reserve(by_message.size());
-  for (const auto& [message, misses] : by_message) obstacles.push_back(as_obstacle(message, misses));
+  for (const auto& [message, misses] : by_message) obstacles.push_back(as_obstacle(message, misses, pod));
   // That a node has no GPU at all is the least of news.
   std::ranges::stable_sort(obstacles, {}, [](const Obstacle& obstacle) {
     return std::pair(obstacle.reason == "no_shared_gpu", obstacle.nodes.front().other_obstacles);
@@ -110,11 +133,28 @@ Diagnosis diagnose_bound(const kube::Ref<kube::Pod>& pod, const ClusterView& vie
   const PodInfo placed = PodInfo(pod).on(diagnosis.node, diagnosis.cards);
   const scheduler::NodeState* node = view.find_node(diagnosis.node);
   if (placed.share() != nullptr && node != nullptr && !node->cards().slots_of(placed.cards))
-    diagnosis.advice = {fmt::format("Its share counts against every card there: {}.", why_no_card(placed))};
+    diagnosis.advice = {
+        fmt::format("Its share counts against every card there: {}.", why_no_card(placed, *node))};
+  if (is_hold(*pod)) {
+    diagnosis.advice = {fmt::format(
+        "It is a hold: it shows other schedulers that the shared card {} is taken.", held_card(*pod))};
+  }
   return diagnosis;
 }
 
-Diagnosis diagnose_unplaced(const PodInfo& pod, ClusterView& view, const scheduler::Settings& settings) {
+std::vector<std::string> waiting_advice(const PodInfo& pod, const scheduler::NoFit& no_fit, ClusterView& view,
+                                        const scheduler::Settings& settings) {
+  if (no_fit.objection) return {"To fit: " + remedy({{.reason = no_fit.objection->reason}}) + "."};
+  if (const auto old_replica = find_blocking_old_replica(pod, view, settings))
+    return rollout_advice(pod, *old_replica);
+  const std::optional<scheduler::Tiers> tiers = scheduler::Tiers::of(pod, view);
+  const std::optional<WallTime> moves_on = tiers ? tiers->moves_on_at() : std::nullopt;
+  if (!moves_on) return {};
+  return {fmt::format("It may try the next unit of its ResourcePolicy in {}.", age(view.time(), *moves_on))};
+}
+
+Diagnosis diagnose_unplaced(const PodInfo& waiting, ClusterView& view, const scheduler::Settings& settings) {
+  const PodInfo pod = scheduler::held_to_early_unit(waiting, view, settings).value_or(waiting);
   const scheduler::Decision decision = scheduler::decide(view, pod, settings);
   if (const auto* placement = std::get_if<scheduler::Placement>(&decision)) {
     Diagnosis fits{.state = "fits",
@@ -139,31 +179,58 @@ Diagnosis diagnose_unplaced(const PodInfo& pod, ClusterView& view, const schedul
     diagnosis.cards = preemption.clearance->cards;
     for (const PodInfo* victim : preemption.clearance->victims)
       diagnosis.victims.push_back(victim->meta().full_name());
-  } else if (const auto old_replica = find_blocking_old_replica(pod, view, settings)) {
-    diagnosis.advice = rollout_advice(pod, *old_replica);
+  } else {
+    diagnosis.advice = waiting_advice(pod, no_fit, view, settings);
   }
   return diagnosis;
 }
 
+// Any scheduler can place a pod that asks for no share.
+std::string other_scheduler_advice(const PodInfo& pod, const scheduler::Settings& settings) {
+  if (pod.share() != nullptr)
+    return fmt::format("To have it placed card by card, set spec.schedulerName to {}.",
+                       settings.names.front());
+  const std::optional<kube::NotScheduled>& said = pod.object->status.not_scheduled;
+  return said ? "Its scheduler last said: " + said->message : "Its scheduler has not looked at it yet.";
+}
+
+void add_stand_ins(std::vector<std::string> stand_ins, Diagnosis& diagnosis) {
+  if (stand_ins.empty()) return;
+  diagnosis.advice.push_back(
+      fmt::format("The autoscaler has been asked for a node for pods like this one, by the stand-in{} {}.",
+                  stand_ins.size() == 1 ? "" : "s", some_of(stand_ins, 3)));
+  diagnosis.advice.emplace_back("If none comes, the autoscaler's events on a stand-in say why.");
+  diagnosis.stand_ins = std::move(stand_ins);
+}
+
 }  // namespace
 
-Diagnosis diagnose(const kube::Ref<kube::Pod>& pod, ClusterView& view, const scheduler::Settings& settings) {
+Diagnosis diagnose(const kube::Ref<kube::Pod>& pod, const std::vector<kube::Ref<kube::Pod>>& pods,
+                   ClusterView& view, const scheduler::Settings& settings) {
   if (pod->over()) {
     const std::string cause = pod->status.reason.empty() ? "" : fmt::format(" ({})", pod->status.reason);
     return {.state = "finished", .summary = fmt::format("It has ended{}, and holds nothing.", cause)};
   }
   if (pod->bound()) return diagnose_bound(pod, view);
-  Diagnosis diagnosis = diagnose_unplaced(PodInfo(pod), view, settings);
+  if (is_stand_in(*pod)) {
+    return {
+        .state = "stand-in",
+        .summary =
+            "It is a stand-in: it never runs, and asks the autoscaler for a node for GPU pods that wait."};
+  }
+  const PodInfo waiting(pod);
+  Diagnosis diagnosis = diagnose_unplaced(waiting, view, settings);
   if (!settings.serves(*pod)) {
     diagnosis.state = "other-scheduler";
     diagnosis.summary = fmt::format("It is left to \"{}\". With this scheduler: {}", pod->spec.scheduler_name,
                                     diagnosis.summary);
-    diagnosis.advice = {
-        fmt::format("To have it placed card by card, set spec.schedulerName to {}.", settings.names.front())};
+    diagnosis.advice = {other_scheduler_advice(waiting, settings)};
   } else if (pod->spec.gated) {
     diagnosis.state = "gated";
     diagnosis.summary = "It is held back by its schedulingGates. Without them: " + diagnosis.summary;
     diagnosis.advice = {"Whoever set spec.schedulingGates must remove them."};
+  } else if (diagnosis.state == "waits") {
+    add_stand_ins(stand_ins_for(waiting, pods), diagnosis);
   }
   return diagnosis;
 }

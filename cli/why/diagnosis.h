@@ -23,7 +23,7 @@ struct Obstacle {
 };
 
 struct Diagnosis {
-  // finished, bound, gated, other-scheduler, fits, preempts or waits.
+  // finished, bound, stand-in, gated, other-scheduler, fits, preempts or waits.
   std::string state;
   std::string summary;
   std::string message;  // What the scheduler would write in the status of a pod that does not fit.
@@ -31,12 +31,13 @@ struct Diagnosis {
   std::string node;
   Allocation cards;
   std::vector<std::string> victims;
-  std::vector<Obstacle> obstacles;  // Those of the nodes that come closest first.
+  std::vector<Obstacle> obstacles;     // Those of the nodes that come closest first.
+  std::vector<std::string> stand_ins;  // Those that ask the autoscaler for a node for such a pod.
   std::vector<std::string> advice;
 };
 
-// The view is tried with pods taken out, and left as it was.
-Diagnosis diagnose(const kube::Ref<kube::Pod>& pod, scheduler::ClusterView& view,
-                   const scheduler::Settings& settings);
+// `pods` are the cluster's. The view is tried with pods taken out, and left as it was.
+Diagnosis diagnose(const kube::Ref<kube::Pod>& pod, const std::vector<kube::Ref<kube::Pod>>& pods,
+                   scheduler::ClusterView& view, const scheduler::Settings& settings);
 
 }  // namespace gpushare::cli

@@ -9,7 +9,8 @@ from functools import cache
 
 from devcluster import kubeconfig
 from devcluster.api import object_path
-from devcluster.objects import pod, resource
+from devcluster.constraints import expression, node_term
+from devcluster.objects import ALLOCATION, card_uuid, pod, resource, whole
 from devcluster.plugin import search_path
 from devcluster.waiting import wait_for
 
@@ -38,7 +39,7 @@ def reader(plane):
         "pods", "nodes", "namespaces", "poddisruptionbudgets", "priorityclasses", "runtimeclasses",
         "limitranges", "deployments", "statefulsets", "daemonsets", "jobs", "cronjobs",
         "persistentvolumeclaims", "persistentvolumes", "storageclasses", "csinodes", "csidrivers",
-        "csistoragecapacities", "volumeattachments"))
+        "csistoragecapacities", "volumeattachments", "resourcepolicies"))
 
 
 def environment(cluster, user=None, **variables):
@@ -141,6 +142,29 @@ def existing(cluster, *resources):
     finally:
         for each in resources:
             cluster.api.call("DELETE", object_path(each), {"propagationPolicy": "Background"})
+
+
+def on_cards(cluster, made, node_name, *cards):
+    """Creates the pod as the scheduler or the agent would have left it."""
+    created = cluster.create(made | {"spec": made["spec"] | {"nodeName": node_name}}, checked=False)
+    record = {"version": 1, "podUID": created["metadata"]["uid"],
+              "gpus": [{"index": card, "uuid": card_uuid(node_name, card)} for card in cards]}
+    cluster.plane.unchecked.patch(created, {"metadata": {"annotations": {ALLOCATION: json.dumps(record)}}})
+
+
+def hold(node_name, card):
+    return whole(f"hold-{node_name}-{card}", scheduler="default-scheduler", nodeName=node_name,
+                 labels={"gpushare.dev/role": "hold"},
+                 annotations={"gpushare.dev/held-card": card_uuid(node_name, card)})
+
+
+def stand_in(cluster, name, pool="gpu"):
+    """Creates one that asks for a card in that pool."""
+    nodes = {"nodeSelectorTerms": [node_term(expression("pool", "In", pool))]}
+    made = whole(name, scheduler="gpushare-stand-in", labels={"gpushare.dev/role": "stand-in"},
+                 affinity={"nodeAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": nodes}})
+    condition = {"type": "PodScheduled", "status": "False", "reason": "Unschedulable"}
+    cluster.api.patch(cluster.create(made, checked=False), {"status": {"conditions": [condition]}}, "status")
 
 
 def mark_ready(cluster, target):

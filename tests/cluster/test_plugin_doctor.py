@@ -4,9 +4,11 @@ import json
 
 import pytest
 
-from devcluster.objects import node, pod
+from devcluster.objects import GPU_COUNT, INVENTORY, fine, node, pod, served_node, whole
 from placement import placed
-from plugin import as_json, existing, gpushare, install_scheduler, run_as_printed, workload
+from idle_pods import admit
+from plugin import (as_json, existing, gpushare, hold, install_scheduler, on_cards, run_as_printed, stand_in,
+                    workload)
 
 AKS = {"kubernetes.azure.com/accelerator": "nvidia"}
 
@@ -14,7 +16,10 @@ AKS = {"kubernetes.azure.com/accelerator": "nvidia"}
 def served(name="gpu-1", report=None, **fields):
     """A node as its agent leaves it."""
     agent = json.dumps({"version": 1, "driverVersion": "550.54", **(report or {})})
-    return node(name, [16], inventory=True, annotations={"gpushare.dev/agent": agent}, **fields)
+    made = node(name, [16], inventory=True, annotations={"gpushare.dev/agent": agent}, **fields)
+    annotations = made["metadata"]["annotations"]
+    annotations[INVENTORY] = json.dumps(json.loads(annotations[INVENTORY]) | {"wholeCards": False})
+    return made
 
 
 def on_card(name, share):
@@ -40,7 +45,13 @@ FAULTS = {
     "driver trouble": ([served(report={"driverTrouble": "mismatch"})], "driver", "mismatch", "nvidia-smi"),
     "driver versions": ([served(), served("gpu-2", {"driverVersion": "535.1"})],
                         "driver", "535.1 (gpu-2); 550.54 (gpu-1)", "Upgrade"),
-    "autoscaler": ([served(labels=AKS)], "autoscaler", "unready", "ok-total-unready-count"),
+    "AKS, shares only": ([served(labels=AKS)], "autoscaler", "unready", "wholeCards.enabled"),
+    "AKS, no whole card left": ([served_node("gpu-1", [16], labels=AKS, allocatable={"nvidia.com/gpu": 0})],
+                                "autoscaler", "unready", "see its log"),
+    "no holds": ([served_node("gpu-1", [16]), on_card("web", 1)], "holds", "no hold pod",
+                 "wholeCards.enabled"),
+    "a fine share, no scheduler": ([fine("web", "1Gi", scheduler="")], "scheduler-name", "no schedulerName",
+                                   "schedulerName: gpushare-scheduler"),
     "unknown scheduler": ([pod("web", 1, scheduler="gpushare")],
                           "scheduler-name", 'names "gpushare"', "schedulerName: gpushare-scheduler"),
     "bytes as an amount": ([pod("web", "4Gi")], "request", "default/web", "write 4"),
@@ -64,6 +75,33 @@ def test_a_cluster_in_good_order(cluster):
     cluster.create(served(), served("gpu-2"), node("cpu"), on_card("web", 16), pod("plain", scheduler=""),
                    node("whole", allocatable={"nvidia.com/gpu": 1}, labels=AKS))
     assert gpushare(cluster, "doctor") == "No findings.\n"
+
+
+def test_every_form_is_in_good_order_once_the_hold_is_admitted(cluster):
+    install_scheduler(cluster, "--hold-template=gpushare-system/gpushare-hold")
+    cluster.create(served_node("gpu-1", [16, 16], labels=AKS), whole("waits", 2, scheduler=""))
+    on_cards(cluster, fine("small", "500Mi"), "gpu-1", 0)
+    on_cards(cluster, whole("all", scheduler=""), "gpu-1", 1)
+    stand_in(cluster, "stand-in")
+    pending = cluster.create(hold("gpu-1", 0), checked=False)
+    [finding] = as_json(cluster, "doctor", status=1)["findings"]
+    assert finding["check"] == "holds" and "kubectl describe" in finding["remedy"][0]
+    admit(cluster, pending)
+    assert gpushare(cluster, "doctor") == "No findings.\n"
+
+    on_cards(cluster, fine("large", "15900Mi"), "gpu-1", 0)
+    assert "16400Mi booked of its 16Gi" in gpushare(cluster, "doctor", status=1)
+
+
+def test_shares_of_several_cards_that_may_meet_aliyuns_plugin(cluster):
+    install_scheduler(cluster)
+    two = {GPU_COUNT: "2"}
+    cluster.create(node("old", [16, 16]), node("single", [16]), node("new", [16, 16], inventory=True),
+                   pod("anywhere", 2, labels=two), pod("one-card", 2),
+                   pod("kept-off", 2, labels=two, nodeSelector={"kubernetes.io/hostname": "new"}))
+    [finding] = as_json(cluster, "doctor", "--skip", "agent", status=1)["findings"]
+    assert finding["check"] == "several-cards"
+    assert "default/anywhere" in finding["problem"] and "may go to old, where" in finding["problem"]
 
 
 def test_no_scheduler(cluster):

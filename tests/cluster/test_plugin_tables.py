@@ -124,7 +124,8 @@ def test_wide_json_and_yaml(cluster):
     assert card_uuid("123", 0) in gpushare(cluster, "-o", "wide")
     [card] = as_json(cluster)["nodes"][0]["cards"]
     assert (card["bookedUnits"], card["availableUnits"]) == (4, 12)
-    assert card["pods"] == [{"namespace": "default", "name": "no", "units": 4}]
+    assert card["pods"] == [{"namespace": "default", "name": "no", "units": 4, "memoryMiB": 4096,
+                             "whole": False}]
     for command in (["nodes"], ["pods"], ["why", "waits"], ["doctor"]):
         document = as_json(cluster, *command, status=None)
         assert (document["version"], document["kind"]) == (1, command[0].title())
