@@ -68,6 +68,7 @@ Words candidates(Words before, std::string_view partial) {
   if (options.arguments == Words{"nodes"}) return names_in_cluster<kube::Node>(options);
   if (options.arguments.empty()) {
     for (const Command& command : kCommands) words.emplace_back(command.name);
+    words.emplace_back("simulate");
   }
   return words;
 }

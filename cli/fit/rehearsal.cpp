@@ -47,7 +47,9 @@ class Rehearsal {
 
   void place_replicas(const kube::Pod& admitted, Fit& fit) {
     for (int index = 0; index < fit.workload->replicas; ++index) {
-      Result<Fit::Replica> replica = place(PodInfo(make_replica(admitted, index, fit)));
+      const PodInfo pod(make_replica(admitted, index, fit));
+      view_.announce(pod);
+      Result<Fit::Replica> replica = place(pod);
       if (!replica) {
         fit.obstacle = replica.error().message;
         return;

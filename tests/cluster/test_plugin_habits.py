@@ -98,7 +98,7 @@ def test_completion(cluster):
         return [line for line in lines if "\t" not in line]
 
     cluster.create(node("gpu-1", [16]), placed("runs", "gpu-1", 4), pod("waits", 99))
-    assert offers("") == ["nodes", "pods", "top", "why", "fit", "doctor"]
+    assert offers("") == ["nodes", "pods", "top", "why", "fit", "doctor", "simulate"]
     assert offers("why", "") == ["waits"]
     assert offers("nodes", "g") == ["gpu-1"]
     assert offers("pods", "-n", "kube-s") == ["kube-system"]
