@@ -46,6 +46,7 @@ constexpr auto kRemedies = std::to_array<std::pair<std::string_view, std::string
     {"unbound_claim", "mend what the claim's events name"},
     {"unit_at_cap", "raise the unit's max or maxResources in ResourcePolicy {0}, or add a unit after it"},
     {"unsupported", "remove that field, or use a scheduler that supports it"},
+    {"visible_devices", "drop NVIDIA_VISIBLE_DEVICES from the pod's containers"},
     {"volume_affinity", "run where the volume is, or use another volume"},
     {"volume_claim", "create the claim, or name another"},
     {"volume_missing", "restore the volume, or recreate the claim"},
