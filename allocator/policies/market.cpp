@@ -13,11 +13,11 @@ constexpr std::size_t kMostBuyers = 48;
 // What a node gains, in cards, for the square of the number of its empty cards.
 constexpr double kTogetherness = 0.1;
 // What it gains, in largest cards, for the square of each gap.
-constexpr double kLargeGaps = 1;
+constexpr double kLargeGaps = 2;
 // Opening a node costs this part of its memory when kEnoughRoom of the cluster is free on nodes in use.
 constexpr double kOpeningCost = 0.025;
 constexpr double kEnoughRoom = 0.017;
-constexpr double kHighestOpeningCost = 0.5;
+constexpr double kHighestOpeningCost = 0.25;
 
 double in_mib(MiB memory) { return static_cast<double>(memory.count()); }
 
@@ -213,7 +213,8 @@ double Market::scarcity(const NodeRoom& node) const {
 }
 
 double Market::memory_of(const NodeRoom& node) const {
-  return in_mib(node.cards.total_memory()) + unlisted_cards(node) * typical_card_;
+  const MiB listed = node.cards.total_memory();
+  return listed > MiB(0) ? in_mib(listed) : unlisted_cards(node) * typical_card_;
 }
 
 }  // namespace gpushare

@@ -31,6 +31,8 @@ class Policy {
   // the pod could choose from on the nodes that are.
   virtual double opening_cost(const NodeRoom& /*node*/, MiB /*room_in_use*/) const { return 0; }
 
+  // Whether it has any use for a survey.
+  virtual bool learns() const { return false; }
   // The policy that is to decide in this one's place until the next survey. Null if it has learnt nothing.
   virtual std::unique_ptr<const Policy> informed_by(const Survey& /*survey*/) const { return nullptr; }
 };

@@ -8,6 +8,7 @@ namespace gpushare {
 // Until it has seen enough of those, it is Binpack; from then on it is a Market.
 class Priced final : public Binpack {
  public:
+  bool learns() const override { return true; }
   std::unique_ptr<const Policy> informed_by(const Survey& survey) const override;
 };
 

@@ -1,7 +1,6 @@
 """Feeds a trace in openb's columns to the real scheduler, through a real API server."""
 
 import json
-import time
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
@@ -11,7 +10,8 @@ from devcluster.api import PODS, Api, Json
 from devcluster.control_plane import start_control_plane
 from devcluster.errors import ClusterError
 from devcluster.objects import ALLOCATION, INVENTORY, card_uuid, node, pod
-from devcluster.pods import node_of
+from devcluster.pods import node_of, scheduled_condition
+from devcluster.waiting import wait_for
 
 Cells = Mapping[str, str]
 
@@ -62,11 +62,8 @@ def _pod(index: int, row: Cells) -> Json:
 
 
 def _wait_for_verdicts(api: Api) -> None:
-    deadline = time.monotonic() + _PATIENCE_SECONDS
-    while not all(each["status"].get("conditions") for each in api.items(PODS, fieldSelector="spec.nodeName=")):
-        if time.monotonic() > deadline:
-            raise ClusterError("the scheduler has left pods untried")
-        time.sleep(1)
+    wait_for(lambda: all(map(scheduled_condition, api.items(PODS, fieldSelector="spec.nodeName="))),
+             "the scheduler to try every pod", _PATIENCE_SECONDS)
 
 
 def _recount(pods: Sequence[Json]) -> int:

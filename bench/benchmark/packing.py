@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import accumulate, chain
 from pathlib import Path
-from statistics import mean
+from statistics import fmean
 
 from benchmark import live_replay, traces
 from benchmark.machine import hardware
@@ -73,7 +73,7 @@ def departures(setup: Setup) -> Table:
                                            "--policy=priced,fgd", setup.seeds(5)) for load in (90, 100)]
         rows.append([outcome[ALLOCATED] for outcomes in runs for outcome in outcomes.values()])
         yield [name, *figures(*rows[-1])]
-    yield ["mean", *figures(*map(mean, zip(*rows)))]
+    yield ["mean", *figures(*(fmean(column) for column in zip(*rows)))]
 
 
 def shift(setup: Setup) -> Table:
@@ -95,8 +95,9 @@ def aks(setup: Setup) -> Table:
         for load in (50, 90, 100):
             both = trace.simulate("--departures=random", f"--load={load}", "--policy=priced,binpack",
                                   setup.seeds()).values()
+            counts = (each[key] for key in ("refusedPods", "nodesUsed") for each in both)
             yield [str(12 * scale), kind, f"{load}%", *figures(*(each[ALLOCATED] for each in both)),
-                   *figures(*(each[key] for key in ("refusedPods", "nodesUsed") for each in both), decimals=1)]
+                   *figures(*counts, decimals=1)]
 
 
 def live(setup: Setup) -> Table:

@@ -21,6 +21,11 @@ std::string column_name(std::string_view heading) {
   return name;
 }
 
+bool is_total(std::string_view first_cell) {
+  const std::string name = column_name(first_cell.substr(0, first_cell.find(':')));
+  return name == "total" || name == "totals" || name == "grand_total" || name == "sum";
+}
+
 bool is_blank(const std::string& cell) { return cell.empty(); }
 
 }  // namespace
@@ -124,6 +129,7 @@ Result<> Csv::take_rows(Scanner& scanner, const Record& header) {
     // Files that were joined repeat it.
     if (row->cells != header.cells) records_.push_back(*std::move(row));
   }
+  if (!records_.empty() && is_total(records_.back().cells.front())) records_.pop_back();
   return {};
 }
 

@@ -10,8 +10,8 @@
 
 namespace gpushare::simulate {
 
-// A table as a spreadsheet or a person saves it: with commas, semicolons or tabs, and with titles, blank rows
-// and comments around its header. Columns are found by name, in any order and letter case.
+// A table as a spreadsheet or a person saves it: with commas, semicolons or tabs, and with titles, blank
+// rows, comments and a last row of totals. Columns are found by name, in any order and letter case.
 class Csv {
  public:
   class Row;

@@ -19,6 +19,7 @@ void Briefing::notice(Changes what) {
 
 const std::shared_ptr<const Policy>& Briefing::of(const std::shared_ptr<const Policy>& policy, const Mix& mix,
                                                   const std::vector<const NodeState*>& nodes) {
+  if (!policy->learns()) return policy;
   const bool mix_has_grown = mix.size() > mix_size_ + mix_size_ / 4;
   if (policy != policy_ || nodes_changed_ || mix_has_grown ||
       pod_changes_ >= pod_changes_per_survey(nodes.size())) {

@@ -33,13 +33,14 @@ std::optional<Quote> quote_of(const NodeState& node, const PodInfo& pod, Filter&
                               const Policy& policy) {
   const Demand& demand = pod.demand;
   const Ledger& ledger = node.cards();
-  if (pod.share() != nullptr && ledger.largest_room() < demand.gpu->per_card) return std::nullopt;
+  const bool picks_cards = filter.picks_cards_on(node);
+  if (picks_cards && ledger.largest_room() < demand.gpu->per_card) return std::nullopt;
   if (!node.room().has_host_room(demand.resources.cpu(), demand.resources.memory())) return std::nullopt;
   if (!demand.gpu)
     return Quote{.cost = policy.node_cost(node.room(), demand, {}), .room = room_on(ledger, ~CardSet())};
 
   const CardSet usable = filter.usable_cards(node);
-  if (usable.none() && filter.picks_cards_on(node)) return std::nullopt;
+  if (picks_cards && usable.none()) return std::nullopt;
   const Connectivity links = ledger.links().best_connectivity(usable, demand.gpu->cards);
   return Quote{.lack_of_links = {-links.weakest, -links.total},
                .cost = policy.node_cost(node.room(), demand, usable),

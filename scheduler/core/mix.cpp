@@ -14,7 +14,10 @@ constexpr double kFadingPerArrival = 1 - 1.0 / 500;
 // Each is tried on every node. Further ones are left out.
 constexpr std::size_t kMostReaches = 32;
 
-bool counts(const PodInfo& pod) { return pod.demand.gpu && !is_stand_in(*pod.object); }
+bool counts(const PodInfo& pod) {
+  return pod.demand.gpu && !is_stand_in(*pod.object) &&
+         validate_gpu_request(*pod.object, pod.demand.resources);
+}
 
 bool confined_alike(const kube::Pod& a, const kube::Pod& b) {
   const auto same = [&](std::string_view key) {
@@ -32,8 +35,10 @@ MiB largest_card_on(const std::vector<const NodeState*>& nodes) {
   return largest;
 }
 
+// At most one card's, so that no absurd pod outweighs the rest.
 double memory_asked(const GpuRequest& request, MiB whole_card) {
-  return static_cast<double>((request.exclusive ? whole_card * request.cards : request.total()).count());
+  const MiB asked = request.exclusive ? whole_card : std::clamp(request.total(), MiB(1), whole_card);
+  return static_cast<double>(asked.count());
 }
 
 // Those that the pod could go to if they were empty. Marks them in `reached`.

@@ -1,0 +1,70 @@
+#include "cli/simulate/script.h"
+
+#include <gtest/gtest.h>
+
+#include <numeric>
+
+#include "tests/packing/traces.h"
+
+namespace gpushare::test {
+namespace {
+
+using simulate::Protocol;
+using simulate::Script;
+
+// 160 GiB of cards. Pods 0 to 9 are shares of 4 GiB, and 10 and 11 are whole cards.
+Script script_of(const Protocol& protocol, int seed = 1) {
+  const simulate::Trace trace = trace_of("5,8000,1000,2,16", "10,1,1,1,4\n2,1,1,1");
+  return *write_script(trace, simulate::Measures(trace), protocol, seed);
+}
+
+int gibibytes_of(std::size_t pod) { return pod < 10 ? 4 : 16; }
+
+TEST(Script, ASeedDecidesTheOrderOfPodsAndNodes) {
+  EXPECT_EQ(script_of({}).arrivals, script_of({}).arrivals);
+  EXPECT_NE(script_of({}).arrivals, script_of({}, 2).arrivals);
+  EXPECT_NE(script_of({}).nodes, script_of({}, 2).nodes);
+  const Script listed = script_of({.order = Protocol::Order::kListed});
+  EXPECT_TRUE(std::ranges::is_sorted(listed.arrivals) && std::ranges::is_sorted(listed.nodes));
+  EXPECT_TRUE(std::ranges::is_permutation(script_of({}).arrivals, listed.arrivals));
+}
+
+TEST(Script, CutsOrTopsUpThePodsToTheLoad) {
+  for (const int load : {25, 130}) {
+    const std::vector<std::size_t> pods = script_of({.load = load}).arrivals;
+    const int demand = std::transform_reduce(pods.begin(), pods.end(), 0, std::plus(), gibibytes_of);
+    EXPECT_LE(demand, 160 * load / 100);
+    EXPECT_GT(demand + 16, 160 * load / 100);
+  }
+}
+
+TEST(Script, SharesFirstEndsWithWholeCards) {
+  const std::vector<std::size_t> pods =
+      script_of({.order = Protocol::Order::kSharesFirst, .load = 1000}).arrivals;
+  EXPECT_TRUE(std::all_of(pods.end() - 10, pods.end(), [](std::size_t pod) { return pod >= 10; }));
+}
+
+TEST(Script, RandomDeparturesHoldTheLoad) {
+  const Script script = script_of({.departures = Protocol::Departures::kRandom, .load = 50, .arrivals = 300});
+  ASSERT_EQ(script.arrivals.size(), 300);
+  int demand = 0;
+  for (const auto& [arrival, leaves] : script.events) {
+    demand += (leaves ? -1 : 1) * gibibytes_of(script.arrivals[arrival]);
+    ASSERT_LE(demand, 80);
+    ASSERT_TRUE(leaves || arrival < 20 || demand > 80 - 16);
+  }
+}
+
+TEST(Script, RecordedDeparturesFollowTheTimes) {
+  const simulate::Trace trace = trace_of("1,8000,1000,1,16", "1,1,4,20,\n1,1,4,20,20\n1,1,4,10,20",
+                                         "cpu_milli,memory_mib,gpu_gib,creation_time,deletion_time\n");
+  const Script script =
+      *write_script(trace, simulate::Measures(trace), {.departures = Protocol::Departures::kRecorded}, 1);
+  std::string events;
+  for (const auto& [arrival, leaves] : script.events)
+    events += fmt::format("{}{}", leaves ? '-' : '+', arrival);
+  EXPECT_EQ(events, "+2-2+0+1-1");
+}
+
+}  // namespace
+}  // namespace gpushare::test
