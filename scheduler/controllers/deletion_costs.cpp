@@ -26,11 +26,17 @@ Policies policies_in(const std::string& ns, const Catalog& catalog) {
   return policies;
 }
 
-Chore setting_of(const std::string& cost, const kube::Ref<kube::Pod>& pod) {
+// A cost that a user has set, before ours or over it, is theirs.
+std::optional<Chore> setting_of(std::string cost, const kube::Ref<kube::Pod>& pod) {
+  const std::string_view present = pod->meta.annotations.get(kDeletionCost);
+  const std::string_view as_set = pod->meta.annotations.get(kCostAsSet);
+  const bool is_users = !present.empty() && present != as_set;
+  if (is_users) cost.clear();
+  if (as_set == cost) return std::nullopt;
   AnnotatePod change{pod};
-  change.annotations.set(kDeletionCost, cost);
   change.annotations.set(kCostAsSet, cost);
-  return {fmt::format("cost {} for {}", cost, pod->meta.uid), std::move(change)};
+  if (!is_users) change.annotations.set(kDeletionCost, cost);
+  return Chore{fmt::format("cost {} for {}", cost, pod->meta.uid), std::move(change)};
 }
 
 Chores cost_chores(const std::string& ns, const Policies& policies, const Core& core) {
@@ -52,7 +58,7 @@ Chores cost_chores(const std::string& ns, const Policies& policies, const Core& 
       unit = policy->units.size();  // It is where the policy would not put it, so it goes first.
     }
     const std::string cost = unit == 0 ? "" : fmt::format("-{}", unit);
-    if (pod.meta().annotations.get(kCostAsSet) != cost) chores.push_back(setting_of(cost, pod.object));
+    if (std::optional<Chore> setting = setting_of(cost, pod.object)) chores.push_back(*std::move(setting));
   });
   return chores;
 }

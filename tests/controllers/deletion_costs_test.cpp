@@ -39,6 +39,17 @@ TEST(DeletionCosts, AreTakenBackAfterARestartThatMissedThePolicysEnd) {
   EXPECT_EQ(shop.run(1h), "annotate pod none");
 }
 
+TEST(DeletionCosts, LeaveAUsersOwnAlone) {
+  const PodBuilder dear =
+      pod().label("app", "web").on("node").annotation("controller.kubernetes.io/pod-deletion-cost", "9");
+  Workshop shop({reserved_then_spot(), node().label("pool", "spot"), dear}, {});
+  EXPECT_EQ(shop.run(1h), "");
+  shop.change(dear.annotation("gpushare.dev/deletion-cost", "-1"));
+  EXPECT_EQ(shop.run(1h), "annotate pod 9");
+  shop.remove(reserved_then_spot());
+  EXPECT_EQ(shop.run(1h), "");
+}
+
 TEST(DeletionCosts, ReachEveryPodOfALargeWorkloadOnce) {
   Objects cluster = {reserved_then_spot(), node().label("pool", "spot")};
   for (int i = 0; i < 100; ++i) cluster.emplace_back(pod(std::to_string(i)).label("app", "web").on("node"));

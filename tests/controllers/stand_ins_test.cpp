@@ -156,6 +156,9 @@ TEST(StandIns, KeepOffWhatIsOfNoUse) {
       {"one node of a good pool",
        {gpu_node("t4").annotation("gpushare.dev/cordoned-cards", "0"), pod().share(8)},
        "1 gpu [not t4-1]"},
+      {"but not one that lacks the CPU anyway",
+       t4_using(10, {gpu_node("t4", {{}}, 2), pod("busy").cpu("7").on("t4-2"), pod().share(8).cpu("2")}),
+       "1 gpu 2 cpu"},
       {"a zone without its volume", {volume, claim, pod().share(8).mounts("data")}, "1 gpu [zone=2]"},
   });
 }
@@ -191,6 +194,18 @@ TEST(StandIns, APoolIsRememberedAfterItsLastNode) {
   for (const kube::Object& each : replicas(4, pod().share(20))) shop.change(each);
   shop.run();
   EXPECT_EQ(stand_ins_of(shop), "1 gpu [not t4]");
+}
+
+TEST(StandIns, StayWhileJobsComeAndGoOnANodeOfNoUse) {
+  const NodeBuilder small = node("small").serves({{.gibibytes = 4}});
+  Workshop shop(t4_using(10, {small, pod().share(8)}), Workshop::with_stand_ins());
+  shop.run();
+  EXPECT_EQ(stand_ins_of(shop), "1 gpu [not small]");
+  const PodBuilder job = pod("job").whole().on_cards("small", {0});
+  shop.change(job);
+  EXPECT_EQ(shop.run(), "");
+  shop.remove(job);
+  EXPECT_EQ(shop.run(), "");
 }
 
 TEST(StandIns, TheHeadStartEndsByItself) {

@@ -109,7 +109,7 @@ std::string Workshop::apply(const scheduler::AnnotatePod& change) {
   kube::Pod pod = *change.pod;
   for (const auto& [key, value] : change.annotations) pod.meta.annotations.set(key, value);
   replace(pod);
-  const std::string_view cost = change.annotations.get("controller.kubernetes.io/pod-deletion-cost");
+  const std::string_view cost = pod.meta.annotations.get("controller.kubernetes.io/pod-deletion-cost");
   return fmt::format("{} {}", pod.meta.name, cost.empty() ? "none" : cost);
 }
 

@@ -35,36 +35,36 @@ std::vector<Passenger> Boarding::passengers_of(const std::vector<Cohort>& cohort
 }
 
 void Boarding::board(const Cohort& cohort) {
-  const std::vector<const Prospect*> prospects = prospects_of(cohort);
-  if (std::ranges::count(prospects, nullptr) == std::ssize(prospects)) return;
+  const std::vector<const Outlook*> outlooks = outlooks_of(cohort);
+  if (std::ranges::count(outlooks, nullptr) == std::ssize(outlooks)) return;
   work_ += std::ssize(view_.nodes());
   const auto [overlooked, fits_alone] = totals_.place(cohort);
   for (std::size_t i = 0; i < cohort.size(); ++i) {
-    if (prospects[i] == nullptr) continue;
+    if (outlooks[i] == nullptr) continue;
     const PodInfo& pod = *cohort[i];
     // Of a pool that has had no node, the autoscaler knows the whole cards and no more.
-    const bool understood = pod.share() == nullptr || prospects[i]->smallest != nullptr;
+    const bool understood = pod.share() == nullptr || outlooks[i]->smallest != nullptr;
     const bool counted = understood && i >= overlooked;
     const bool has_head_start = !fits_alone && now_ - pod.meta().created < kHeadStart;
     if (counted && (pod.share() == nullptr || has_head_start)) continue;
-    passengers_.push_back({&pod, prospects[i], counted});
+    passengers_.push_back({&pod, outlooks[i], counted});
   }
 }
 
-std::vector<const Prospect*> Boarding::prospects_of(const Cohort& cohort) {
+std::vector<const Outlook*> Boarding::outlooks_of(const Cohort& cohort) {
   const PodInfo& pod = *cohort.front();
   const std::optional<Tiers> tiers = Tiers::of(pod, view_);
   if (tiers || depends_on_its_peers(pod.spec())) work_ += std::ssize(view_.pods());
   Destination anywhere = Destination::of(*pod.object, view_.catalog());
-  if (tiers) return prospects_by_unit(cohort, anywhere, *tiers);
-  std::vector<const Prospect*> prospects(cohort.size(), prospect_within(std::move(anywhere), pod));
-  return prospects;
+  if (tiers) return outlooks_by_unit(cohort, anywhere, *tiers);
+  std::vector<const Outlook*> outlooks(cohort.size(), outlook_within(std::move(anywhere), pod));
+  return outlooks;
 }
 
 // A pod counts against the first unit that has a place left. Its stand-in may also go to the later ones,
 // since nothing tells which pools can grow.
-std::vector<const Prospect*> Boarding::prospects_by_unit(const Cohort& cohort, const Destination& anywhere,
-                                                         const Tiers& tiers) {
+std::vector<const Outlook*> Boarding::outlooks_by_unit(const Cohort& cohort, const Destination& anywhere,
+                                                       const Tiers& tiers) {
   const PodInfo& pod = *cohort.front();
   const std::string group = group_of(*pod.object, tiers.policy());
   std::vector<kube::NodeSelectorTerm> units;
@@ -75,27 +75,27 @@ std::vector<const Prospect*> Boarding::prospects_by_unit(const Cohort& cohort, c
       units.back().labels.requirements.push_back(
           {std::string(kHostLabel), kube::Requirement::Operator::kExists});
   }
-  std::vector<const Prospect*> prospects;
+  std::vector<const Outlook*> outlooks;
   for (const Tiers::Open& open : tiers.open()) {
     std::int64_t& spoken_for = spoken_for_[{group, open.index}];
     const std::int64_t count =
-        std::min(std::ssize(cohort) - std::ssize(prospects), open.vacancies - spoken_for);
+        std::min(std::ssize(cohort) - std::ssize(outlooks), open.vacancies - spoken_for);
     if (count > 0) {
       Destination destination = anywhere;
       destination.narrow(units);
-      prospects.insert(prospects.end(), count, prospect_within(std::move(destination), pod));
+      outlooks.insert(outlooks.end(), count, outlook_within(std::move(destination), pod));
       spoken_for += count;
     }
     units.erase(units.begin());
   }
-  prospects.resize(cohort.size());
-  return prospects;
+  outlooks.resize(cohort.size());
+  return outlooks;
 }
 
-const Prospect* Boarding::prospect_within(Destination destination, const PodInfo& pod) {
+const Outlook* Boarding::outlook_within(Destination destination, const PodInfo& pod) {
   work_ += kWorkToPrepareRules + std::ssize(pools_.all());
-  std::optional<Prospect> found = prospect_of(pod, std::move(destination), pools_, view_);
-  return found ? &prospects_.emplace_back(*std::move(found)) : nullptr;
+  std::optional<Outlook> found = outlook_of(pod, std::move(destination), pools_, view_);
+  return found ? &outlooks_.emplace_back(*std::move(found)) : nullptr;
 }
 
 }  // namespace gpushare::scheduler

@@ -23,10 +23,10 @@ class Boarding {
  private:
   void board(const Cohort& cohort);
   // One for each pod of the cohort: null where no new node would help.
-  std::vector<const Prospect*> prospects_of(const Cohort& cohort);
-  std::vector<const Prospect*> prospects_by_unit(const Cohort& cohort, const Destination& anywhere,
-                                                 const Tiers& tiers);
-  const Prospect* prospect_within(Destination destination, const PodInfo& pod);
+  std::vector<const Outlook*> outlooks_of(const Cohort& cohort);
+  std::vector<const Outlook*> outlooks_by_unit(const Cohort& cohort, const Destination& anywhere,
+                                               const Tiers& tiers);
+  const Outlook* outlook_within(Destination destination, const PodInfo& pod);
 
   const ClusterView& view_;
   const Pools& pools_;
@@ -35,7 +35,7 @@ class Boarding {
   std::int64_t work_ = 0;
   // By a policy's group and unit: the places that earlier pods will take.
   std::map<std::pair<std::string, std::size_t>, std::int64_t> spoken_for_;
-  std::list<Prospect> prospects_;
+  std::list<Outlook> outlooks_;
   std::vector<Passenger> passengers_;
 };
 

@@ -25,9 +25,9 @@ bool cannot_share_a_card(const PodInfo& a, const PodInfo& b) {
 
 }  // namespace
 
-Load::Load(const Passenger& first) : prospect_(first.prospect) {
+Load::Load(const Passenger& first) : outlook_(first.outlook) {
   const GpuRequest& request = first.pod->demand.gpu.value();
-  const NodeState* node = prospect_->smallest;
+  const NodeState* node = outlook_->smallest;
   const MiB card = node != nullptr ? node->cards().largest_possible() : kAssumedCard;
   rooms_.assign(request.cards, request.exclusive ? MiB(0) : std::max(card, request.per_card));
   request_.set(names::kWholeGpu, request.cards);
@@ -36,7 +36,7 @@ Load::Load(const Passenger& first) : prospect_(first.prospect) {
 
 bool Load::try_to_add(const Passenger& passenger) {
   const PodInfo& pod = *passenger.pod;
-  if (!has_room_for(pod) || !destination().is_within(passenger.prospect->destination) ||
+  if (!has_room_for(pod) || !destination().is_within(passenger.outlook->destination) ||
       std::ranges::any_of(pods_, [&](const PodInfo* other) { return cannot_share_a_card(pod, *other); })) {
     return false;
   }
@@ -50,8 +50,8 @@ bool Load::has_room_for(const PodInfo& pod) const {
       rooms_.end() - std::ranges::lower_bound(rooms_, share->per_card) < share->cards) {
     return false;
   }
-  if (prospect_->smallest == nullptr) return true;
-  const kube::Resources& node = prospect_->smallest->room().allocatable;
+  if (outlook_->smallest == nullptr) return true;
+  const kube::Resources& node = outlook_->smallest->room().allocatable;
   return taken_.cpu() + pod.demand.resources.cpu() <= node.cpu() &&
          taken_.memory() + pod.demand.resources.memory() <= node.memory();
 }
@@ -68,7 +68,7 @@ void Load::add(const Passenger& passenger) {
 
   kube::Resources uncounted;
   for (const std::string_view each : {"cpu", "memory"}) uncounted.set(each, demand.resources.get(each));
-  if (prospect_->smallest != nullptr) {
+  if (outlook_->smallest != nullptr) {
     request_ += uncounted;
   } else {
     // A sum might fit no node of the pool, and then none would come.

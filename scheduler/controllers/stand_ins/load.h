@@ -2,14 +2,14 @@
 
 #include <vector>
 
-#include "scheduler/controllers/stand_ins/prospect.h"
+#include "scheduler/controllers/stand_ins/outlook.h"
 
 namespace gpushare::scheduler {
 
 // A waiting pod, as a stand-in is to carry it.
 struct Passenger {
   const PodInfo* pod = nullptr;
-  const Prospect* prospect = nullptr;
+  const Outlook* outlook = nullptr;
   // The autoscaler counts the pod's CPU and memory itself.
   bool counted = false;
 };
@@ -22,7 +22,7 @@ class Load {
   // Whether there was room.
   bool try_to_add(const Passenger& passenger);
 
-  const Destination& destination() const { return prospect_->destination; }
+  const Destination& destination() const { return outlook_->destination; }
   // Whole cards, and the CPU and memory that nobody else counts.
   const kube::Resources& request() const { return request_; }
 
@@ -30,7 +30,7 @@ class Load {
   bool has_room_for(const PodInfo& pod) const;
   void add(const Passenger& passenger);
 
-  const Prospect* prospect_;
+  const Outlook* outlook_;
   std::vector<MiB> rooms_;  // On each card, the least first.
   std::vector<const PodInfo*> pods_;
   kube::Resources taken_;

@@ -8,6 +8,8 @@
 
 namespace gpushare::scheduler {
 
+using NodeNames = Queue::NodeNames;
+
 struct StandIn {
   kube::Resources request;
   Destination destination;
@@ -15,11 +17,13 @@ struct StandIn {
 
 struct StandInPlan {
   std::vector<StandIn> stand_ins;
-  bool capped = false;  // More were needed.
+  NodeNames avoided_nodes;  // For the next plan.
+  bool capped = false;      // More were needed.
   bool pods_wait = false;
 };
 
 // As many as the waiting pods need when packed in their order of turn, which is how they will be placed.
-StandInPlan plan_stand_ins(const Core& core, const Pools& pools, int most, WallTime now);
+StandInPlan plan_stand_ins(const Core& core, const Pools& pools, const NodeNames& avoided_before, int most,
+                           WallTime now);
 
 }  // namespace gpushare::scheduler

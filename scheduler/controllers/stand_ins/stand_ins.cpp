@@ -32,8 +32,10 @@ bool StandIns::plan_if_due(Now now) {
     return false;
   }
 
-  const StandInPlan plan = template_ ? plan_stand_ins(core_, pools_, most_, now.wall) : StandInPlan();
+  const StandInPlan plan =
+      template_ ? plan_stand_ins(core_, pools_, avoided_nodes_, most_, now.wall) : StandInPlan();
   wanted_ = template_ ? stand_in_blueprints(plan.stand_ins, *template_, own_) : std::vector<Blueprint>();
+  avoided_nodes_ = plan.avoided_nodes;
   capped_ = plan.capped;
   outdated_ = false;
   not_before_ = now.instant + kPauseBetweenPlans;

@@ -32,6 +32,7 @@ class StandIns {
   Pools pools_;
   kube::Ref<PodTemplate> template_;
   std::optional<std::vector<Blueprint>> wanted_;
+  NodeNames avoided_nodes_;
   bool capped_ = false;
 
   bool outdated_ = false;

@@ -9,7 +9,7 @@
 namespace gpushare::scheduler {
 
 // The new nodes that could take a pod.
-struct Prospect {
+struct Outlook {
   // It avoids the pools that are known to be of no use.
   Destination destination;
   // A new node of the smallest pool that is known to be of use. Null if there is none, and all hope is in a
@@ -18,7 +18,7 @@ struct Prospect {
 };
 
 // Nothing, if no new node within `destination` would help.
-std::optional<Prospect> prospect_of(const PodInfo& pod, Destination destination, const Pools& pools,
-                                    const ClusterView& view);
+std::optional<Outlook> outlook_of(const PodInfo& pod, Destination destination, const Pools& pools,
+                                  const ClusterView& view);
 
 }  // namespace gpushare::scheduler

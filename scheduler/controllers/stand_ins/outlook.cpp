@@ -1,4 +1,4 @@
-#include "scheduler/controllers/stand_ins/prospect.h"
+#include "scheduler/controllers/stand_ins/outlook.h"
 
 #include <algorithm>
 
@@ -63,8 +63,8 @@ const NodeState* smallest_of(const FreshNodes& nodes) {
 
 }  // namespace
 
-std::optional<Prospect> prospect_of(const PodInfo& pod, Destination destination, const Pools& pools,
-                                    const ClusterView& view) {
+std::optional<Outlook> outlook_of(const PodInfo& pod, Destination destination, const Pools& pools,
+                                  const ClusterView& view) {
   Filter filter(pod, view);
   if (filter.objection() || destination.terms.empty()) return std::nullopt;
   FreshNodes useful;
@@ -86,7 +86,7 @@ std::optional<Prospect> prospect_of(const PodInfo& pod, Destination destination,
     if (useful.empty() && (!label || flaw == Flaw::kCompany)) return std::nullopt;
     if (label) destination.avoided_labels.insert(*label);
   }
-  return Prospect{std::move(destination), smallest_of(useful)};
+  return Outlook{std::move(destination), smallest_of(useful)};
 }
 
 }  // namespace gpushare::scheduler
