@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <fstream>
 #include <system_error>
+#include <utility>
 
 #include "cli/commands/simulate_options.h"
 #include "cli/output/document.h"

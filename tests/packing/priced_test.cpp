@@ -1,5 +1,7 @@
 #include <gtest/gtest.h>
 
+#include <algorithm>
+
 #include "scheduler/core/core.h"
 #include "scheduler/core/decide.h"
 #include "tests/support/objects.h"
