@@ -8,6 +8,12 @@
 
 namespace gpushare::limiter {
 
+struct PrimaryContext {
+  cuda::Context* handle;  // Null unless it is paid for.
+  Charge cost;
+  int retains;
+};
+
 // All that the limiter knows in one process, and the steps that the hooks have in common. In each, `call`
 // makes the program's own call to the driver.
 struct Process {
@@ -56,8 +62,8 @@ struct Process {
   Allocations allocations;
   Pools pools{account};
   Blocks blocks{account};
-  Mutex first_retain;
-  std::array<std::atomic<cuda::Context*>, kMostLimits> primary_contexts{};  // By card, while active.
+  Mutex primaries_mutex;
+  std::array<PrimaryContext, kMostLimits> primaries{};  // By card.
 };
 
 // Made at the first call to a hook, and anew in a forked child, which inherits no GPU memory.

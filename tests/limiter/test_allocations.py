@@ -105,22 +105,38 @@ def test_a_context_costs_memory_and_takes_its_allocations_with_it(container, way
         probe.do("cuCtxDestroy_v2", context)
         assert watcher.held() == 0, create
 
-    for ending in [["cuDevicePrimaryCtxRelease@7000"] * 2, ["cuDevicePrimaryCtxRelease_v2"] * 2,
-                   ["cuDevicePrimaryCtxReset@7000"], ["cuDevicePrimaryCtxReset_v2"]]:
+    for release in ["cuDevicePrimaryCtxRelease@7000", "cuDevicePrimaryCtxRelease_v2"]:
         probe.use(0)
         probe.use(0)
         probe.allocate(GIB)
-        for call in ending:
-            assert watcher.held() == CONTEXT + GIB, ending
-            probe.do(call, 0)
-        assert watcher.held() == 0, ending
+        for _ in range(2):
+            assert watcher.held() == CONTEXT + GIB, release
+            probe.do(release, 0)
+        assert watcher.held() == 0, release
+
+
+@pytest.mark.parametrize("way", WAYS)
+@pytest.mark.parametrize("reset", ["cuDevicePrimaryCtxReset@7000", "cuDevicePrimaryCtxReset_v2"])
+def test_each_reset_refunds_the_allocations_and_a_retained_context_stays_charged(container, way, reset):
+    watcher, probe = container.start(), container.start(way)
+    for retains_anew in [False, False, True]:
+        probe.allocate(2 * GIB)
+        assert watcher.held() == CONTEXT + 2 * GIB
+        probe.do(reset, 0)
+        if retains_anew:
+            probe.use(0)
+        assert watcher.held() == CONTEXT
+    probe.do(reset, 0)
+    for held in [CONTEXT, 0]:
+        probe.do("cuDevicePrimaryCtxRelease_v2", 0)
+        assert watcher.held() == held
 
 
 def test_a_context_needs_room_and_pooled_or_mapped_memory_outlives_it(container):
     probe = container.start()
     probe.do("cuMemAllocAsync", [0], GIB, 0)
     probe.do("cuMemCreate", [0], 2 * GIB - CONTEXT, on_device(0), 0)
-    probe.do("cuDevicePrimaryCtxReset_v2", 0)
+    probe.do("cuDevicePrimaryCtxRelease_v2", 0)
     assert container.start().free_and_total()[0] == 0
     assert probe.is_refused("cuDevicePrimaryCtxRetain", [0], 0)
 

@@ -82,6 +82,7 @@ def check(bench: Bench) -> None:
     try:
         _check_readings(bench, card, programs[0])
         _check_processes(bench, card, programs[0])
+        _check_resets(bench, card, programs[0])
         for program in programs:
             _check_kinds(bench, card, program)
     finally:
@@ -114,8 +115,19 @@ def _check_processes(bench: Bench, card: Card, program: Path) -> None:
         answers.append(survivor.ask(f"plain {PIECE}"))
         bench.expect(answers == ["ok", "full", "ok"], "processes share the limit, until one is killed",
                      answers)
-        answers = [survivor.ask("reset"), survivor.ask(f"plain {PIECE}"), survivor.ask(f"plain {PIECE}")]
-        bench.expect(answers == ["ok", "ok", "full"], "cudaDeviceReset gives the memory back", answers)
+
+
+def _check_resets(bench: Bench, card: Card, program: Path) -> None:
+    """The second round resets a context that came back by itself, with whatever calls the runtime chose."""
+    with card.start(program) as workload:
+        context = workload.booked()
+        workload.ask(f"plain {PIECE}")
+        for turn in ("first", "second"):
+            answers = [workload.ask(request) for request in ("reset", f"plain {PIECE}", f"plain {PIECE}")]
+            booked = workload.booked()
+            bench.expect(answers == ["ok", "ok", "full"] and booked == context + PIECE,
+                         f"the {turn} cudaDeviceReset gives the memory back, and the new context is charged",
+                         f"{answers}, {booked} MiB charged for a context of {context} and {PIECE} more")
 
 
 def _check_kinds(bench: Bench, card: Card, program: Path) -> None:

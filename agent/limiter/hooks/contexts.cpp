@@ -26,15 +26,42 @@ Code create_context(Context* const* context, Device device, auto call) {
   return code;
 }
 
-// The driver keeps the count of retains, so it is asked whether this call was the end.
-Code after_letting_go(Device device, Code code) {
-  const std::optional<Card> card = process().account.card_of(device);
+bool is_active(Device device) {
   unsigned flags = 0;
   int active = 1;
-  if (card && DRIVER(cuDevicePrimaryCtxGetState)(device, &flags, &active) == kSuccess && active == 0) {
-    process().refund(process().allocations.take_all_of(process().primary_contexts[*card].exchange(nullptr)));
+  return DRIVER(cuDevicePrimaryCtxGetState)(device, &flags, &active) != kSuccess || active != 0;
+}
+
+// `change` makes the program's call, and keeps the books of the card's primary context.
+//
+// A reset does not release the context, and one that is still retained may come back to life with no call
+// that is hooked. So it stays paid for until it is both released and inactive.
+Code change_primary(Device device, auto call, auto change) {
+  const std::optional<Card> card = process().account.card_of(device);
+  if (!card) return call();
+  const std::lock_guard lock(process().primaries_mutex);
+  PrimaryContext& primary = process().primaries[*card];
+  const Code code = change(primary, *card);
+  if (primary.handle != nullptr && primary.retains == 0 && !is_active(device)) {
+    process().refund(process().allocations.take_all_of(primary.handle));
+    process().account.refund(primary.cost);
+    primary = {};
   }
   return code;
+}
+
+Code release_primary(Device device, auto call) {
+  return change_primary(device, call, [&](PrimaryContext& primary, Card /*card*/) {
+    const Code code = call();
+    if (code == kSuccess && primary.retains > 0) --primary.retains;
+    return code;
+  });
+}
+
+Code reset_primary(Device device, auto call) {
+  return change_primary(device, call, [&](const PrimaryContext& primary, Card /*card*/) {
+    return process().release(process().allocations.take_all_of(primary.handle), call);
+  });
 }
 
 }  // namespace
@@ -60,31 +87,29 @@ Code cuCtxDestroy_v2(Context* context) {
 
 Code cuDevicePrimaryCtxRetain(Context** context, Device device) {
   const auto call = [&] { return DRIVER(cuDevicePrimaryCtxRetain)(context, device); };
-  const std::optional<Card> card = process().account.card_of(device);
-  const auto is_paid_for = [&] { return process().primary_contexts[*card] != nullptr; };
-  if (!card || is_paid_for()) return call();
-  // Threads that start together would each ask for room for the one context.
-  const std::lock_guard lock(process().first_retain);
-  if (is_paid_for()) return call();
-  const Code code = create_context(context, device, call);
-  if (code == kSuccess) process().primary_contexts[*card] = *context;
-  return code;
+  return change_primary(device, call, [&](PrimaryContext& primary, Card card) {
+    const bool is_paid_for = primary.handle != nullptr;
+    const Charge cost = is_paid_for ? primary.cost : cost_of_context(card, device);
+    const Code code = is_paid_for ? call() : process().pay_for(cost, call);
+    if (code == kSuccess) primary = {.handle = *context, .cost = cost, .retains = primary.retains + 1};
+    return code;
+  });
 }
 
 Code cuDevicePrimaryCtxRelease(Device device) {
-  return after_letting_go(device, DRIVER(cuDevicePrimaryCtxRelease)(device));
+  return release_primary(device, [&] { return DRIVER(cuDevicePrimaryCtxRelease)(device); });
 }
 
 Code cuDevicePrimaryCtxRelease_v2(Device device) {
-  return after_letting_go(device, DRIVER(cuDevicePrimaryCtxRelease_v2)(device));
+  return release_primary(device, [&] { return DRIVER(cuDevicePrimaryCtxRelease_v2)(device); });
 }
 
 Code cuDevicePrimaryCtxReset(Device device) {
-  return after_letting_go(device, DRIVER(cuDevicePrimaryCtxReset)(device));
+  return reset_primary(device, [&] { return DRIVER(cuDevicePrimaryCtxReset)(device); });
 }
 
 Code cuDevicePrimaryCtxReset_v2(Device device) {
-  return after_letting_go(device, DRIVER(cuDevicePrimaryCtxReset_v2)(device));
+  return reset_primary(device, [&] { return DRIVER(cuDevicePrimaryCtxReset_v2)(device); });
 }
 
 }  // namespace gpushare::cuda

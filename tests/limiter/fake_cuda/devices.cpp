@@ -36,12 +36,6 @@ Code answer(auto* place, auto value) {
   return kSuccess;
 }
 
-Code set_retains(Device device, int retains) {
-  return retains >= 0 ? answer(&visible_cards[device].primary.retains, retains) : kInvalidContext;
-}
-
-int retains_of(Device device) { return visible_cards.at(device).primary.retains; }
-
 }  // namespace
 
 Code cuInit(unsigned /*flags*/) {
@@ -90,6 +84,7 @@ Code cuCtxCreate_v4(Context** context, void*, unsigned, Device device) {
 Code cuCtxDestroy_v2(Context* context) {
   if (context == nullptr || context == &visible_cards[context->device].primary) return kInvalidContext;
   if (context == current_context) current_context = nullptr;
+  free_memory_of(context);
   delete context;
   return kSuccess;
 }
@@ -97,16 +92,28 @@ Code cuCtxDestroy_v2(Context* context) {
 Code cuDevicePrimaryCtxRetain(Context** context, Device device) {
   if (!exists(device)) return kInvalidDevice;
   *context = &visible_cards[device].primary;
-  return set_retains(device, retains_of(device) + 1);
+  ++(*context)->retains;
+  return answer(&(*context)->is_active, true);
 }
 
-Code cuDevicePrimaryCtxRelease(Device device) { return set_retains(device, retains_of(device) - 1); }
+Code cuDevicePrimaryCtxRelease(Device device) {
+  int& retains = visible_cards.at(device).primary.retains;
+  if (retains == 0) return kInvalidContext;
+  return --retains == 0 ? cuDevicePrimaryCtxReset(device) : kSuccess;
+}
+
+// As cuda.h says, "resetting the primary context does not release it".
+Code cuDevicePrimaryCtxReset(Device device) {
+  Context& primary = visible_cards.at(device).primary;
+  free_memory_of(&primary);
+  return answer(&primary.is_active, false);
+}
+
 Code cuDevicePrimaryCtxRelease_v2(Device device) { return cuDevicePrimaryCtxRelease(device); }
-Code cuDevicePrimaryCtxReset(Device device) { return set_retains(device, 0); }
 Code cuDevicePrimaryCtxReset_v2(Device device) { return cuDevicePrimaryCtxReset(device); }
 
 Code cuDevicePrimaryCtxGetState(Device device, unsigned* /*flags*/, int* active) {
-  return answer(active, retains_of(device) > 0 ? 1 : 0);
+  return answer(active, visible_cards.at(device).primary.is_active ? 1 : 0);
 }
 
 Code cuCtxSetCurrent(Context* context) { return answer(&current_context, context); }

@@ -14,6 +14,7 @@ struct Piece {
   Device device;
   std::size_t bytes;
   Pool* pool;
+  const Context* context;
 };
 
 std::mutex mutex;
@@ -33,16 +34,18 @@ Code give(Address* address, Piece piece) {
   return kSuccess;
 }
 
+// A primary context that was reset, and is still retained, comes back to life when it is used.
 Code give_here(void* address, std::size_t bytes) {
-  return give(static_cast<Address*>(address),
-              {current_context != nullptr ? current_context->device : -1, bytes});
+  if (current_context == nullptr) return kInvalidContext;
+  if (current_context->retains > 0) current_context->is_active = true;
+  return give(static_cast<Address*>(address), {current_context->device, bytes, nullptr, current_context});
 }
 
 Code take_back(Address address) {
   const std::lock_guard lock(mutex);
   const auto piece = pieces.extract(address);
   if (piece.empty()) return kInvalidValue;
-  const auto [device, bytes, pool] = piece.mapped();
+  const auto [device, bytes, pool, context] = piece.mapped();
   visible_cards[device].used -= bytes;
   if (pool == nullptr) return kSuccess;
   pool->in_use -= bytes;
@@ -55,6 +58,15 @@ Code per_thread(Code code) {
 }
 
 }  // namespace
+
+void free_memory_of(const Context* context) {
+  const std::lock_guard lock(mutex);
+  std::erase_if(pieces, [context](const auto& entry) {
+    const Piece& piece = entry.second;
+    if (piece.context == context) visible_cards[piece.device].used -= piece.bytes;
+    return piece.context == context;
+  });
+}
 
 Code cuMemGetInfo_v2(std::size_t* free, std::size_t* total) {
   if (current_context == nullptr) return kInvalidContext;

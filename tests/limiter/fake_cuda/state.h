@@ -17,6 +17,7 @@ inline constexpr Code kInvalidContext = static_cast<Code>(201);
 struct Context {
   Device device;
   int retains;
+  bool is_active;
 };
 
 struct Stream {
@@ -41,6 +42,9 @@ struct FakeCard {
 
 inline std::deque<FakeCard> visible_cards;
 inline thread_local Context* current_context = nullptr;
+
+// Frees all that ends with the context.
+void free_memory_of(const Context* context);
 
 inline bool exists(Device device) { return device >= 0 && device < std::ssize(visible_cards); }
 
