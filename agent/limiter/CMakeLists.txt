@@ -1,6 +1,6 @@
 add_library(gpushare-limit SHARED
-  account.cpp allocations.cpp blocks.cpp driver.cpp ledger.cpp limits.cpp pools.cpp process.cpp sheet.cpp
-  sizes.cpp
+  account.cpp allocations.cpp blocks.cpp driver.cpp glibc.cpp ledger.cpp limits.cpp pools.cpp process.cpp
+  sheet.cpp sizes.cpp
   hooks/arrays.cpp hooks/contexts.cpp hooks/linear.cpp hooks/lookup.cpp hooks/reports.cpp
   hooks/stream_ordered.cpp hooks/virtual_memory.cpp)
 target_include_directories(gpushare-limit PRIVATE ${PROJECT_SOURCE_DIR})
@@ -11,11 +11,7 @@ target_compile_options(gpushare-limit PRIVATE
   -O2 -foptimize-sibling-calls -fno-exceptions -fno-rtti -fno-sanitize=all -fno-lto
   -fno-semantic-interposition -U_GLIBCXX_ASSERTIONS)
 target_link_options(gpushare-limit PRIVATE
-  -fno-sanitize=all -static-libstdc++ -static-libgcc
+  -fno-sanitize=all -static-libstdc++ -static-libgcc LINKER:--as-needed
   "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map,-Bsymbolic,-z,defs,-z,nodelete")
-target_link_libraries(gpushare-limit PRIVATE -Wl,--no-as-needed old_glibc -l:libpthread.so.0 -Wl,--as-needed)
 set_target_properties(gpushare-limit PROPERTIES SKIP_BUILD_RPATH ON
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
-
-add_library(old_glibc SHARED old_glibc.cpp)
-set_target_properties(old_glibc PROPERTIES OUTPUT_NAME dl SOVERSION 2)

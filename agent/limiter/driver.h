@@ -8,10 +8,6 @@
 
 namespace gpushare::limiter {
 
-using Dlsym = void* (*)(void* library, const char* name) noexcept;
-
-Dlsym real_dlsym();
-
 // NVIDIA's own function of that name. Null if it is too new for the driver, or if the program has not loaded
 // the library: the limiter never does.
 void* find_in_driver(const char* name);

@@ -4,6 +4,8 @@
 #include <cerrno>
 #include <functional>
 
+#include "agent/limiter/glibc.h"
+
 namespace gpushare::limiter {
 
 // When the holder of the mutex is killed, the next one gets it, and mends the totals.
@@ -12,7 +14,7 @@ class Ledger::Lock {
   explicit Lock(Ledger& ledger) : mutex_(ledger.sheet_->mutex) {
     if (pthread_mutex_lock(&mutex_) != EOWNERDEAD) return;
     ledger.recount();
-    pthread_mutex_consistent(&mutex_);
+    PTHREAD(pthread_mutex_consistent, &mutex_);
   }
   Lock(const Lock&) = delete;
   Lock& operator=(const Lock&) = delete;

@@ -9,6 +9,7 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "agent/limiter/glibc.h"
 #include "agent/limiter/warn.h"
 
 namespace gpushare::limiter {
@@ -18,13 +19,14 @@ using FileLock = struct flock;
 
 FileLock lock_on(int seat) { return {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = seat, .l_len = 1}; }
 
-void make_blank(Sheet& sheet) {
+bool make_blank(Sheet& sheet) {
   std::memset(&sheet, 0, sizeof sheet);
-  pthread_mutexattr_t attributes;
-  pthread_mutexattr_init(&attributes);
-  pthread_mutexattr_setpshared(&attributes, PTHREAD_PROCESS_SHARED);
-  pthread_mutexattr_setrobust(&attributes, PTHREAD_MUTEX_ROBUST);
-  pthread_mutex_init(&sheet.mutex, &attributes);
+  pthread_mutexattr_t attributes{};
+  errno = PTHREAD(pthread_mutexattr_init, &attributes);
+  if (errno != 0) return false;
+  PTHREAD(pthread_mutexattr_setpshared, &attributes, PTHREAD_PROCESS_SHARED);
+  PTHREAD(pthread_mutexattr_setrobust, &attributes, PTHREAD_MUTEX_ROBUST);
+  return pthread_mutex_init(&sheet.mutex, &attributes) == 0;
 }
 
 Sheet* map_sheet(int file) {
@@ -44,12 +46,10 @@ bool create_sheet(const char* path) {
   if (file < 0) return false;
   errno = posix_fallocate(file, 0, sizeof(Sheet));
   Sheet* const sheet = errno == 0 && fchmod(file, 0666) == 0 ? map_sheet(file) : nullptr;
-  if (sheet != nullptr) {
-    make_blank(*sheet);
-    munmap(sheet, sizeof(Sheet));
-  }
+  const bool is_ready = sheet != nullptr && make_blank(*sheet);
+  if (sheet != nullptr) munmap(sheet, sizeof(Sheet));
   close(file);
-  const bool exists = sheet != nullptr && (link(draft, path) == 0 || errno == EEXIST);
+  const bool exists = is_ready && (link(draft, path) == 0 || errno == EEXIST);
   unlink(draft);
   return exists;
 }

@@ -15,9 +15,9 @@ def symbols(which):
     return set(read("nm", "--dynamic", "--just-symbols", which).split())
 
 
-def test_it_needs_only_the_glibc_of_2012():
+def test_it_needs_only_the_libc_of_2012():
     needed = re.findall(r"\(NEEDED\).*\[(?!ld-linux)(.+)\]", read("readelf", "--dynamic"))
-    assert set(needed) == {"libc.so.6", "libdl.so.2", "libpthread.so.0"}
+    assert set(needed) == {"libc.so.6"}
     versions = re.findall(r"Name: (\S+)", read("readelf", "--version-info"))
     assert versions
     for version in versions:
@@ -25,9 +25,10 @@ def test_it_needs_only_the_glibc_of_2012():
     assert "PATH" not in read("readelf", "--dynamic")
 
 
-def test_what_glibc_has_moved_is_not_tied_to_its_new_home():
-    moved = re.findall(r"void (\w+)\(\)", (ROOT / "agent/limiter/old_glibc.cpp").read_text())
-    assert set(re.findall(r" U (\w+)$", read("nm", "--dynamic"), re.MULTILINE)) == set(moved)
+def test_it_is_linked_to_nothing_that_an_old_glibc_keeps_outside_libc():
+    names = {symbol.split("@")[0] for symbol in symbols("--undefined-only")}
+    assert {name for name in names if name.startswith(("dl", "pthread_"))} == {
+        "dl_iterate_phdr", "pthread_mutex_init", "pthread_mutex_lock", "pthread_mutex_unlock"}
 
 
 def test_it_exports_the_hooks_that_it_gives_out_and_nothing_else():

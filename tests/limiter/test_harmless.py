@@ -1,5 +1,6 @@
 """What the limiter must leave as it is."""
 
+import re
 import subprocess
 
 import pytest
@@ -25,6 +26,24 @@ def test_a_program_without_cuda_sees_nothing_of_it(container):
     assert "libgpushare-limit.so" in result.stdout
     assert "libcuda" not in result.stdout
     assert (result.returncode, result.stderr, container.ledger.exists()) == (0, "", False)
+
+
+def test_a_program_starts_where_there_is_only_libc_and_the_loader(container, tmp_path):
+    """Empty files hide the system's other libraries, which takes no privilege."""
+    cache = subprocess.run(["/sbin/ldconfig", "-p"], capture_output=True, text=True, check=True).stdout
+    for name in set(re.findall(r"^\t(lib\S+)", cache, re.MULTILINE)) - {"libc.so.6"}:
+        (tmp_path / name).touch()
+    assert (tmp_path / "libdl.so.2").exists()
+    result = container.run("/bin/sh", "-c", "cat /proc/self/maps", LD_LIBRARY_PATH=str(tmp_path))
+    assert (result.returncode, result.stderr) == (0, "")
+    assert "libgpushare-limit.so" in result.stdout
+
+
+def test_a_later_librarys_own_dlsym_still_gets_its_calls(container, build):
+    wrapper = build("wrapper.so", "void* dlsym(void* library, const char* name) { return (void*)name; }",
+                    "-shared", "-fPIC")
+    program = build("program", 'int main(void) { puts(dlsym(RTLD_DEFAULT, "wrapped")); }', wrapper)
+    assert container.run(program).stdout == "wrapped\n"
 
 
 def test_rtld_next_and_rtld_default_are_answered_from_the_callers_place(container, build):

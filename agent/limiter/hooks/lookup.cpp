@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "agent/limiter/driver.h"
+#include "agent/limiter/glibc.h"
 
 namespace gpushare::limiter {
 namespace {
@@ -126,6 +127,7 @@ Code cuGetProcAddress_v2(const char* name, void** function, int version, std::ui
 // it then sees the program's caller, and not this library.
 void* dlsym(void* library, const char* name) noexcept {  // NOLINT(*-declaration-parameter-name)
   using namespace gpushare::limiter;
+  if (real_dlsym() == nullptr) return nullptr;
   const Hook* const hook = library != RTLD_NEXT ? hook_named(name) : nullptr;
   if (hook != nullptr) return find_hooked(library, *hook);
   return real_dlsym()(library, name);
