@@ -20,13 +20,15 @@ RUN for part in scheduler agent; do \
 
 # An image holds its program and that program's libraries: no shell and no package manager.
 FROM scratch AS empty
-ARG VERSION
-LABEL org.opencontainers.image.version="$VERSION" org.opencontainers.image.licenses="Apache-2.0"
+LABEL org.opencontainers.image.licenses="Apache-2.0"
 ENV PATH=/usr/local/bin:/usr/bin
 
 # It runs as root, who owns the kubelet's sockets. NVML comes from the node, by NVIDIA's runtime.
 FROM empty AS agent
 COPY --from=build /roots/agent /
+# After the copy, or buildah's cache would keep an earlier version's label.
+ARG VERSION
+LABEL org.opencontainers.image.version="$VERSION"
 # A missing library fails the build, not the pod.
 RUN ["gpushare-agent", "--version"]
 EXPOSE 9411
@@ -35,6 +37,8 @@ ENTRYPOINT ["/usr/local/bin/gpushare-agent"]
 # The last stage is what a build with no --target yields.
 FROM empty AS scheduler
 COPY --from=build /roots/scheduler /
+ARG VERSION
+LABEL org.opencontainers.image.version="$VERSION"
 # A number, because the kubelet cannot check runAsNonRoot against a name.
 USER 65532:65532
 RUN ["gpushare-scheduler", "--version"]
