@@ -16,9 +16,13 @@ std::optional<EvictionMark> read_eviction_mark(const kube::Pod& pod) {
   json::Parser parser;
   const Result<json::View> root = parse_versioned(parser, annotation);
   if (!root || (*root)["podUID"].text() != pod.meta.uid) return std::nullopt;
+  const std::optional<WallTime> time = parse_rfc3339((*root)["time"].text());
+  if (!time) return std::nullopt;
 
   for (const auto reason : {EvictionMark::Reason::kOverShare, EvictionMark::Reason::kCardLost}) {
-    if ((*root)["reason"].text() == name_of(reason)) return EvictionMark{reason, (*root)["message"].string()};
+    if ((*root)["reason"].text() == name_of(reason)) {
+      return EvictionMark{reason, (*root)["message"].string(), *time};
+    }
   }
   return std::nullopt;
 }
@@ -27,7 +31,8 @@ std::string eviction_mark_annotation(const kube::Pod& pod, const EvictionMark& m
   return json::object({{"version", kFormatVersion},
                        {"podUID", pod.meta.uid},
                        {"reason", name_of(mark.reason)},
-                       {"message", mark.message}})
+                       {"message", mark.message},
+                       {"time", format_rfc3339(mark.time)}})
       .str();
 }
 

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "common/clock.h"
 #include "kubeclient/api/pod.h"
 
 namespace gpushare {
@@ -13,8 +14,16 @@ namespace gpushare {
 struct EvictionMark {
   enum class Reason { kOverShare, kCardLost };
 
+  // The agent renews a mark while its cause lasts. One that it has stopped renewing is void.
+  static constexpr std::chrono::seconds kRenewal{30};
+  static constexpr std::chrono::seconds kLife{120};
+
   Reason reason = Reason::kOverShare;
   std::string message;  // With the figures, for the pod's owner.
+  WallTime time;        // When it was set or last renewed.
+
+  // One from the future would last too long.
+  bool younger_than(std::chrono::seconds age, WallTime now) const { return abs(now - time) < age; }
 
   bool operator==(const EvictionMark&) const = default;
 };

@@ -48,7 +48,7 @@ void CardMonitor::run(const std::stop_token& stop) {
     if (const auto session = nvml::Session::open(library_)) {
       watch(**session, stop);
     } else {
-      report({.trouble = session.error().message}, {});
+      report({.trouble = session.error().message}, {.time = instant_now()});
       pause(kSurveyPeriod, stop);
     }
   }
@@ -80,6 +80,8 @@ void CardMonitor::watch(nvml::Session& session, const std::stop_token& stop) {
 
 void CardMonitor::report(const nvml::Survey& survey, Sample sample) {
   state_.with([&](State& state) {
+    // Before old faults are forgotten, since a survey of a dying card can take long.
+    sample.faulty = state.health.with_hardware_faults();
     state.last_survey = instant_now();
     state.health.surveyed(survey.gpus, *state.last_survey);
     state.trouble = survey.trouble;

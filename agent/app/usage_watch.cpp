@@ -27,10 +27,10 @@ std::string UsageWatch::render_metrics() const { return render_usage_metrics(acc
 
 void UsageWatch::write(const MarkChange& change) {
   const auto& [pod, mark] = change;
-  if (mark) {
-    spdlog::warn("marking pod {} for eviction: {}", pod.meta.full_name(), mark->message);
-  } else {
+  if (!mark) {
     spdlog::info("withdrawing the eviction mark of pod {}", pod.meta.full_name());
+  } else if (!read_eviction_mark(pod)) {
+    spdlog::warn("marking pod {} for eviction: {}", pod.meta.full_name(), mark->message);
   }
   cluster_.post_status_patch(pod, marking_patch(pod, mark));
 }

@@ -30,6 +30,8 @@ class Health {
 
   // By index.
   std::vector<Gpu> gpus() const;
+  // The UUIDs of those that an XID of the hardware has named within the quiet period.
+  std::vector<std::string> with_hardware_faults() const;
 
  private:
   struct Fault {
@@ -40,6 +42,7 @@ class Health {
   Duration quiet_period_;
   std::map<std::string, Gpu> known_;
   std::map<std::string, Fault> faults_;
+  std::map<std::string, Instant> last_hardware_xids_;
 };
 
 }  // namespace gpushare::agent

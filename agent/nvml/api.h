@@ -104,9 +104,10 @@ Code nvmlDeviceGetMemoryInfo(Device* device, Memory* memory);
 Code nvmlDeviceGetMemoryInfo_v2(Device* device, MemoryV2* memory);
 Code nvmlDeviceGetMigMode(Device* device, unsigned* current, unsigned* pending);
 
-Code nvmlDeviceGetComputeRunningProcesses_v3(Device* device, unsigned* count, Process* processes);
-Code nvmlDeviceGetGraphicsRunningProcesses_v3(Device* device, unsigned* count, Process* processes);
-Code nvmlDeviceGetMPSComputeRunningProcesses_v3(Device* device, unsigned* count, Process* processes);
+// Not _v3, whose entries early R535 drivers made 8 bytes longer.
+Code nvmlDeviceGetComputeRunningProcesses_v2(Device* device, unsigned* count, Process* processes);
+Code nvmlDeviceGetGraphicsRunningProcesses_v2(Device* device, unsigned* count, Process* processes);
+Code nvmlDeviceGetMPSComputeRunningProcesses_v2(Device* device, unsigned* count, Process* processes);
 Code nvmlDeviceGetUtilizationRates(Device* device, Utilization* percent);
 Code nvmlDeviceGetTemperature(Device* device, unsigned sensor, unsigned* celsius);
 Code nvmlDeviceGetPowerUsage(Device* device, unsigned* milliwatts);

@@ -38,9 +38,9 @@ Result<Library> Library::load(const std::string& file) {
   need(library.wait_for_event, "nvmlEventSetWait_v2");
   need(library.free_event_set, "nvmlEventSetFree");
   find(library.memory_v2, "nvmlDeviceGetMemoryInfo_v2");
-  find(library.compute_processes, "nvmlDeviceGetComputeRunningProcesses_v3");
-  find(library.graphics_processes, "nvmlDeviceGetGraphicsRunningProcesses_v3");
-  find(library.mps_processes, "nvmlDeviceGetMPSComputeRunningProcesses_v3");
+  find(library.compute_processes, "nvmlDeviceGetComputeRunningProcesses_v2");
+  find(library.graphics_processes, "nvmlDeviceGetGraphicsRunningProcesses_v2");
+  find(library.mps_processes, "nvmlDeviceGetMPSComputeRunningProcesses_v2");
   find(library.utilization, "nvmlDeviceGetUtilizationRates");
   find(library.temperature, "nvmlDeviceGetTemperature");
   find(library.power, "nvmlDeviceGetPowerUsage");

@@ -9,7 +9,7 @@
 
 namespace gpushare::nvml {
 
-using ListProcesses = decltype(nvmlDeviceGetComputeRunningProcesses_v3);
+using ListProcesses = decltype(nvmlDeviceGetComputeRunningProcesses_v2);
 
 // NVML's functions, callable while this is alive.
 struct Library {

@@ -10,6 +10,8 @@ namespace {
 constexpr unsigned kUsualProcesses = 64;
 // The list can grow again between the call that tells its size and the next.
 constexpr int kMostListings = 3;
+// Found in a list whose entries are not of the size that we expect.
+constexpr std::array kImpossiblePids = {0U, ~0U};
 
 std::optional<std::vector<Process>> list_processes(ListProcesses* list, Device* device) {
   if (list == nullptr) return std::nullopt;
@@ -35,6 +37,7 @@ std::optional<std::vector<agent::GpuProcess>> read_processes(const Library& nvml
     const std::optional<std::vector<Process>> listed = list_processes(*list, device);
     if (!listed && list == &nvml.compute_processes) return std::nullopt;
     for (const Process& process : listed.value_or(std::vector<Process>{})) {
+      if (std::ranges::count(kImpossiblePids, process.pid) > 0) return std::nullopt;
       bytes_by_pid[process.pid] = std::max(bytes_by_pid[process.pid], process.bytes);
     }
   }
@@ -73,22 +76,30 @@ agent::Sample take_sample(const Library& nvml) {
   unsigned count = 0;
   if (nvml.count(&count) != kSuccess) return sample;
 
-  std::vector<int> failing;
+  unsigned lost = 0;
+  unsigned failing = 0;
   for (unsigned index = 0; index < count; ++index) {
     Device* device = nullptr;
     std::array<char, kTextSize> uuid{};
     Memory memory{};
     Code code = nvml.device(index, &device);
     if (code == kSuccess) code = nvml.uuid(device, uuid.data(), kTextSize);
+    const bool named = code == kSuccess;
     // The UUID may come from a cache. This has to ask the card.
-    if (code == kSuccess) code = nvml.memory(device, &memory);
+    if (named) code = nvml.memory(device, &memory);
 
-    if (code == kSuccess) sample.cards.push_back(sample_card(nvml, device, uuid.data()));
-    if (code == kGpuIsLost || code == kResetRequired) sample.lost.push_back(static_cast<int>(index));
-    if (code == kUnknownError) failing.push_back(static_cast<int>(index));
+    if (code == kGpuIsLost || code == kResetRequired) {
+      ++lost;
+    } else if (code == kUnknownError) {
+      ++failing;
+    } else if (named) {
+      sample.cards.push_back(sample_card(nvml, device, uuid.data()));
+    }
   }
-  // A card off the bus can give this error too, but so do all cards when only the agent has lost its access.
-  if (!sample.cards.empty()) sample.lost.insert(sample.lost.end(), failing.begin(), failing.end());
+  // A card off the bus can give an unknown error or go uncounted, but so do all cards when only the agent has
+  // lost its access. One that is refused for another cause has no UUID, so it could be any that is missing.
+  if (!sample.cards.empty()) lost += failing;
+  sample.rest_are_lost = count > 0 && sample.cards.size() + lost == count;
   return sample;
 }
 

@@ -94,9 +94,9 @@ std::optional<PodAccount> account_of(const Booking& booking, std::size_t slot, c
 
 CardAccount open_account(const Card& card, const Sample& sample) {
   const auto found = std::ranges::find(sample.cards, card.uuid, &CardSample::uuid);
-  if (found == sample.cards.end())
-    return {.card = card, .lost = std::ranges::count(sample.lost, card.index) > 0};
-  return {.card = card, .sample = *found, .measured = is_beyond_doubt(*found)};
+  const bool faulty = std::ranges::count(sample.faulty, card.uuid) > 0;
+  if (found == sample.cards.end()) return {.card = card, .lost = sample.rest_are_lost, .faulty = faulty};
+  return {.card = card, .sample = *found, .faulty = faulty, .measured = is_beyond_doubt(*found)};
 }
 
 void enter_pods(CardAccount& account, std::size_t slot, const std::vector<Booking>& bookings) {

@@ -6,6 +6,7 @@
 
 #include "agent/usage/sample.h"
 #include "allocator/inventory.h"
+#include "allocator/over_share.h"
 #include "kubeclient/api/pod.h"
 
 // Sets what each pod uses of each card beside what it has booked.
@@ -28,15 +29,16 @@ struct PodAccount {
   std::vector<ContainerAccount> containers;
 
   MiB used() const;
-  bool would_exceed(MiB amount) const { return share && !whole && amount > *share; }
-  // By how much it is over its share. Zero if it is not, or has none.
+  bool would_exceed(MiB amount) const { return share && !whole && is_over_share(amount, *share); }
+  // By how much it is over its share. Zero if that is tolerated, or it has none.
   MiB excess() const;
 };
 
 struct CardAccount {
   Card card;
   std::optional<CardSample> sample;  // If the card answered.
-  bool lost = false;                 // The driver says so. A card can be silent for other reasons.
+  bool lost = false;                 // The sample shows so. A card can be silent for other reasons.
+  bool faulty = false;               // Its hardware has raised an XID within the recovery period.
   // Whether its processes were read beyond doubt. If not, every amount of use below is zero.
   bool measured = false;
   MiB stray;  // Used by processes of no pod that holds this card.

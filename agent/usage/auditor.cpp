@@ -13,7 +13,7 @@ Auditor::Findings Auditor::audit(const kube::Node& node, const std::vector<Card>
   Findings findings{.accounts =
                         draw_accounts(cards, pods, now - sample.time <= kSampleLife ? sample : Sample{})};
   findings.warnings = peaks.raise(findings.accounts);
-  findings.marks = marker_.changes(evictions_.due(findings.accounts, sample.time), pods, now);
+  findings.marks = marker_.changes(evictions_.due(findings.accounts, sample.time), pods, now, wall_time);
   findings.report = reporter_.next(shown, findings.accounts, peaks, now, wall_time);
   return findings;
 }

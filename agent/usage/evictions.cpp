@@ -26,14 +26,17 @@ std::vector<Eviction> Evictions::due(const Accounts& accounts, Instant time) {
   return evictions;
 }
 
-// A passing fault keeps a card unhealthy for one recovery period, so twice that takes fault after fault.
 std::optional<std::string> Evictions::cause_of_death(const CardAccount& card) {
   const std::chrono::seconds period = rules_.recovery_period;
-  if (card.lost && streaks_.extend("lost " + card.card.uuid) >= period) {
+  // The driver may tell of a loss only once, so it is remembered until the card answers.
+  const std::string loss = "lost " + card.card.uuid;
+  const bool lost = !card.sample && (card.lost || card.faulty || streaks_.held_at_last_look(loss));
+  if (lost && streaks_.extend(loss) >= period) {
     return fmt::format("has been lost to the driver for {} s", period.count());
   }
-  if (card.sample && !card.card.healthy && streaks_.extend("faulty " + card.card.uuid) > period * 2) {
-    return fmt::format("has kept raising faults for {} s", period.count() * 2);
+  // A passing fault counts for one period, so twice that takes fault after fault.
+  if (card.faulty && streaks_.extend("faulty " + card.card.uuid) > period * 2) {
+    return fmt::format("has kept raising hardware faults for {} s", period.count() * 2);
   }
   return std::nullopt;
 }

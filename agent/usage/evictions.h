@@ -14,7 +14,7 @@ struct EvictionRules {
   // How long a pod may be over its share. Without one, for ever.
   std::optional<std::chrono::seconds> grace;
   bool from_lost_cards = false;
-  // How long one fault keeps a card unhealthy.
+  // How long one fault counts against a card.
   std::chrono::seconds recovery_period{};
 };
 
@@ -23,7 +23,7 @@ struct Eviction {
   EvictionMark mark;
 };
 
-// Decides which pods must go. Only an unbroken run of sure readings counts against a pod or a card.
+// Decides which pods must go. Only an unbroken run of evidence counts against a pod or a card.
 class Evictions {
  public:
   explicit Evictions(const EvictionRules& rules) : rules_(rules) {}
@@ -38,6 +38,7 @@ class Evictions {
    public:
     void begin_look(Instant time);
     Duration extend(const std::string& key);
+    bool held_at_last_look(const std::string& key) const { return before_.contains(key); }
 
    private:
     Instant time_;

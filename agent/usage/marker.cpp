@@ -3,18 +3,30 @@
 #include <algorithm>
 
 namespace gpushare::agent {
+namespace {
+
+EvictionMark dated(EvictionMark mark, WallTime time) {
+  mark.time = time;
+  return mark;
+}
+
+}  // namespace
 
 std::vector<MarkChange> Marker::changes(const std::vector<Eviction>& due, const std::vector<kube::Pod>& pods,
-                                        Instant now) {
+                                        Instant now, WallTime wall_time) {
   std::erase_if(written_, [&](const auto& write) { return now - write.second >= kRetryPause; });
   std::vector<MarkChange> changes;
   for (const kube::Pod& pod : pods) {
     const std::optional<EvictionMark> mark = read_eviction_mark(pod);
     if (!mark) continue;
-    const bool holds = std::ranges::any_of(due, [&](const Eviction& eviction) {
+    const auto cause = std::ranges::find_if(due, [&](const Eviction& eviction) {
       return eviction.pod_uid == pod.meta.uid && eviction.mark.reason == mark->reason;
     });
-    if (!holds && begin_write(pod, now)) changes.push_back({pod, std::nullopt});
+    if (cause == due.end()) {
+      if (begin_write(pod, now)) changes.push_back({pod, std::nullopt});
+    } else if (!mark->younger_than(EvictionMark::kRenewal, wall_time) && begin_write(pod, now)) {
+      changes.push_back({pod, dated(cause->mark, wall_time)});
+    }
   }
 
   for (const Eviction& eviction : due) {
@@ -24,7 +36,7 @@ std::vector<MarkChange> Marker::changes(const std::vector<Eviction>& due, const 
     // Evicting a static pod's mirror would not stop it.
     if (pod == pods.end() || pod->spec.mirror || read_eviction_mark(*pod) || !begin_write(*pod, now))
       continue;
-    changes.push_back({*pod, eviction.mark});
+    changes.push_back({*pod, dated(eviction.mark, wall_time)});
     next_mark_ = now + kPause;
   }
   return changes;

@@ -14,7 +14,7 @@ struct MarkChange {
   std::optional<EvictionMark> mark;  // Nothing withdraws the one that it has.
 };
 
-// Brings the pods' marks in line with the evictions that are due.
+// Brings the pods' marks in line with the evictions that are due, and keeps them fresh.
 class Marker {
  public:
   // New marks are set one at a time, so that the scheduler evicts in their order.
@@ -23,7 +23,7 @@ class Marker {
   static constexpr std::chrono::seconds kRetryPause{10};
 
   std::vector<MarkChange> changes(const std::vector<Eviction>& due, const std::vector<kube::Pod>& pods,
-                                  Instant now);
+                                  Instant now, WallTime wall_time);
 
  private:
   bool begin_write(const kube::Pod& pod, Instant now);

@@ -31,7 +31,10 @@ struct CardSample {
 struct Sample {
   Instant time;
   std::vector<CardSample> cards;  // Those that answer.
-  std::vector<int> lost;          // The indexes of those that the driver itself has given up.
+  // Any other card is gone, and not just out of the agent's reach.
+  bool rest_are_lost = false;
+  // The UUIDs of those whose hardware has raised an XID within the recovery period.
+  std::vector<std::string> faulty;
 };
 
 }  // namespace gpushare::agent

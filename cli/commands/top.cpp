@@ -4,6 +4,7 @@
 
 #include "allocator/annotations.h"
 #include "allocator/demand.h"
+#include "allocator/over_share.h"
 #include "allocator/usage_report.h"
 #include "cli/cluster/snapshot.h"
 #include "cli/commands/commands.h"
@@ -108,9 +109,9 @@ Judgement judge(const Reading& reading) {
   if (!reading.use || !reading.requested) return {"Unknown", {"not measured", Tone::kFaint}};
   const auto [used, peak] = *reading.use;
   const MiB requested = *reading.requested;
-  if (!reading.whole && used > requested)
+  if (!reading.whole && is_over_share(used, requested))
     return {"Over", {"over by " + memory_text(used - requested), Tone::kBad}};
-  if (!reading.whole && peak > requested) {
+  if (!reading.whole && is_over_share(peak, requested)) {
     return {"WasOver", {"was over by " + memory_text(peak - requested), Tone::kCaution}};
   }
   if (reading.settled && peak * 2 <= requested && requested - peak >= kGiB) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "allocator/over_share.h"
 #include "allocator/usage_report.h"
 #include "common/json_text.h"
 #include "common/text.h"
@@ -31,7 +32,11 @@ json::Text share_json(const Snapshot::Holder& holder, MiB memory, std::optional<
   const kube::Pod& pod = *holder.pod;
   json::Fields fields{{"namespace", pod.meta.ns}, {"name", pod.meta.name}, {"memoryMiB", memory.count()}};
   if (use) fields.insert(fields.end(), {{"usedMiB", use->used.count()}, {"peakMiB", use->peak.count()}});
-  if (holder.request.exclusive) fields.emplace_back("whole", true);
+  if (holder.request.exclusive) {
+    fields.emplace_back("whole", true);
+  } else if (use && is_over_share(use->used, memory)) {
+    fields.emplace_back("over", true);
+  }
   if (!pod.bound()) fields.emplace_back("state", "reserved");
   if (pod.meta.terminating) fields.emplace_back("state", "terminating");
   return json::object(fields);

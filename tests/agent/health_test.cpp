@@ -51,6 +51,16 @@ TEST_F(TwoCards, ALostCardStaysKnownAndDoesNotRecoverWhileItIsLost) {
   EXPECT_THAT(faults(), testing::ElementsAre("", ""));
 }
 
+TEST_F(TwoCards, OnlyAHardwareXidThatNamesItsCardIsAHardwareFault) {
+  health.raised({"GPU-0", 69}, at(1));
+  health.raised({"", 79}, at(1));
+  health.raised({"GPU-1", 79}, at(1));
+  health.surveyed({}, at(60));
+  EXPECT_THAT(health.with_hardware_faults(), testing::ElementsAre("GPU-1"));
+  health.surveyed({}, at(61));
+  EXPECT_THAT(health.with_hardware_faults(), testing::IsEmpty());
+}
+
 TEST_F(TwoCards, ACardCanBeBlamedBeforeItIsSeen) {
   health.blame("GPU-2", "earlier", at(1));
   health.surveyed({gpu(0), gpu(1), gpu(2)}, at(2));

@@ -105,19 +105,28 @@ TEST_F(StandInNvml, ASampleCountsAProcessOnceHoweverManyListsHaveIt) {
             (std::vector<agent::GpuProcess>{{self, std::nullopt, agent::origin_of(self)}}));
 }
 
-TEST_F(StandInNvml, ACardIsLostOnlyOnTheDriversWord) {
+TEST_F(StandInNvml, AListWithAnImpossiblePidIsNoList) {
+  write("use-0", fmt::format("{} 700\n0 1", getpid()));
+  write("draw-1", "-1 1");
+  EXPECT_THAT((*Session::open(FAKE_NVML))->sample().cards,
+              testing::AllOf(testing::SizeIs(2),
+                             testing::Each(testing::Field(&agent::CardSample::processes, std::nullopt))));
+}
+
+TEST_F(StandInNvml, MissingCardsAreLostOnTheDriversWordOrWhileOthersAnswer) {
   constexpr int kNoPermission = 4;
-  const std::unique_ptr<Session> session = *Session::open(FAKE_NVML);
-  const auto lost_with = [&](int first_code, int second_code) {
-    set_fault("lost-0", first_code);
-    set_fault("lost-1", second_code);
-    return session->sample().lost;
+  const auto lost_with = [&](const char* counted, const std::vector<int>& codes) {
+    setenv("FAKE_NVML_GPUS", counted, 1);
+    for (std::size_t card = 0; card < codes.size(); ++card)
+      set_fault(fmt::format("lost-{}", card), codes[card]);
+    return (*Session::open(FAKE_NVML))->sample().rest_are_lost;
   };
-  set_fault("lost-1", kUnknownError);
-  EXPECT_THAT(session->sample().lost, testing::ElementsAre(1));
-  EXPECT_THAT(lost_with(kUnknownError, kUnknownError), testing::IsEmpty());
-  EXPECT_THAT(lost_with(kGpuIsLost, kResetRequired), testing::ElementsAre(0, 1));
-  EXPECT_THAT(lost_with(kNoPermission, kGpuIsLost), testing::ElementsAre(1));
+  EXPECT_TRUE(lost_with("1024", {}));
+  EXPECT_FALSE(lost_with("", {}));
+  EXPECT_TRUE(lost_with("1024,1024", {kUnknownError}));
+  EXPECT_FALSE(lost_with("1024,1024", {kNoPermission}));
+  EXPECT_FALSE(lost_with("1024,1024", {kUnknownError, kUnknownError}));
+  EXPECT_TRUE(lost_with("1024,1024", {kGpuIsLost, kResetRequired}));
 }
 
 TEST_F(StandInNvml, EachWayOfHavingNoCardsIsNamed) {

@@ -1,4 +1,4 @@
-"""Stands in for the agents' reports of use."""
+"""Stands in for the agents' reports of use, and their marks."""
 
 import json
 from datetime import datetime, timedelta, timezone
@@ -18,6 +18,13 @@ def report_use(cluster, node, cards, stray=0, minutes_ago=0):
             for index, pods in cards.items()]
     report = {"version": 1, "time": timestamp(minutes_ago), "gpus": gpus}
     cluster.api.patch(node, {"metadata": {"annotations": {"gpushare.dev/usage": json.dumps(report)}}})
+
+
+def mark_for_eviction(cluster, target, message, as_for=None):
+    mark = {"version": 1, "podUID": (as_for or target)["metadata"]["uid"], "reason": "OverShare",
+            "message": message, "time": timestamp(0)}
+    marking = {"metadata": {"annotations": {"gpushare.dev/evict": json.dumps(mark)}}}
+    cluster.plane.unchecked.patch(target, marking)
 
 
 def hold(node_name, card):

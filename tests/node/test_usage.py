@@ -110,3 +110,13 @@ def test_the_pod_over_its_share_is_evicted_and_so_is_one_on_a_dead_card(rig, evi
     assert f"card 1 ({cards.uuids[1]}) has been lost" in rig.note(stranded, "Evicting")
     rig.assert_still_running([modest], running)
     assert mark_of(rig, modest) is None
+
+
+def test_the_only_card_is_lost_when_it_falls_silent_with_xid_79(rig, eviction_allowed):
+    unknown_error = 999
+    cards = rig.cards(16)
+    rig.start_agent(cards, "--evict-from-lost-cards", "--recovery-period=3")
+    stranded = rig.run("stranded", 2)
+    cards.set_fault("lost-0", unknown_error)
+    cards.raise_xid(0, 79)
+    assert wait_for(lambda: mark_of(rig, stranded), "the mark")["reason"] == "CardLost"

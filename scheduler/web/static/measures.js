@@ -25,7 +25,7 @@ export const isOverfilled = (card) => card.bookedMiB > card.memoryMiB;
 export const isMeasured = (card) => card.usedMiB !== undefined;
 
 /** @param {Share} share */
-export const isOver = ({ usedMiB = 0, memoryMiB, whole }) => !whole && usedMiB > memoryMiB;
+export const isOver = (share) => share.over === true;
 
 /** @param {GpuNode} node */
 export const inTrouble = (node) =>

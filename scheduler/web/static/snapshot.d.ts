@@ -49,6 +49,8 @@ interface Share extends PodName {
   /** Only where they are measured. */
   usedMiB?: number;
   peakMiB?: number;
+  /** It uses more than its share, by more than is tolerated. */
+  over?: boolean;
   whole?: boolean;
   state?: "reserved" | "terminating";
 }

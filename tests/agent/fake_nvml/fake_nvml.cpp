@@ -91,7 +91,7 @@ std::vector<Process> processes_in(const std::filesystem::path& file) {
   std::ifstream lines(file);
   int pid = 0;
   for (long long mib = 0; lines >> pid >> mib;) {
-    if (kill(pid, 0) != 0 && errno == ESRCH) continue;
+    if (pid > 0 && kill(pid, 0) != 0 && errno == ESRCH) continue;
     processes.push_back({.pid = static_cast<unsigned>(pid),
                          .bytes = mib < 0 ? kUnknownBytes : static_cast<unsigned long long>(mib) << 20});
   }
@@ -216,11 +216,11 @@ Code nvmlDeviceGetMigMode(Device* device, unsigned* current, unsigned* pending) 
   return reach(device);
 }
 
-Code nvmlDeviceGetComputeRunningProcesses_v3(Device* device, unsigned* count, Process* processes) {
+Code nvmlDeviceGetComputeRunningProcesses_v2(Device* device, unsigned* count, Process* processes) {
   return copy_processes("use", device, count, processes);
 }
 
-Code nvmlDeviceGetGraphicsRunningProcesses_v3(Device* device, unsigned* count, Process* processes) {
+Code nvmlDeviceGetGraphicsRunningProcesses_v2(Device* device, unsigned* count, Process* processes) {
   return copy_processes("draw", device, count, processes);
 }
 

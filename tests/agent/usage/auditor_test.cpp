@@ -49,7 +49,9 @@ class AuditedNode : public testing::Test {
   bool sampling = true;
 
   std::vector<std::string> warnings;
-  std::vector<std::string> marks;  // Each change, as "name: reason: message" or "name: withdrawn".
+  std::vector<std::string>
+      marks;  // Each change but a renewal, as "name: reason: message" or "name: withdrawn".
+  int renewals = 0;
   int reports = 0;
 
  private:
@@ -72,8 +74,12 @@ class AuditedNode : public testing::Test {
   void apply(const MarkChange& change) {
     const auto& [target, mark] = change;
     if (target.meta.name == "protected") return;
-    marks.push_back(target.meta.name + ": " +
-                    (mark ? fmt::format("{}: {}", name_of(mark->reason), mark->message) : "withdrawn"));
+    if (mark && read_eviction_mark(target)) {
+      ++renewals;
+    } else {
+      marks.push_back(target.meta.name + ": " +
+                      (mark ? fmt::format("{}: {}", name_of(mark->reason), mark->message) : "withdrawn"));
+    }
     for (kube::Pod& each : pods) {
       if (each.meta.uid != change.pod.meta.uid) continue;
       each.meta.annotations.set("gpushare.dev/evict", mark ? eviction_mark_annotation(each, *mark) : "");
@@ -90,17 +96,18 @@ auto about(const std::string& start) { return testing::StartsWith(start); }
 
 TEST_F(AuditedNode, APodIsWarnedOnceWhateverItsCardsAndTheAgentDo) {
   add("greedy", 2, {0, 1});
-  add("exact", 2);
-  use({MiB(2049), MiB(2048)}, {kGiB * 3});
+  add("tolerated", 2);
+  use({MiB(2305), MiB(2304)}, {kGiB * 3});
   pass(5s);
   use({kGiB, kGiB});
   pass(5s);
   restart();
   use({kGiB * 11, kGiB});
   pass(5s);
-  EXPECT_THAT(warnings,
-              ElementsAre(about(
-                  "greedy: the pod uses 2049 MiB of card 0 (GPU-0), 1 MiB more than its share of 2048 MiB")));
+  EXPECT_THAT(
+      warnings,
+      ElementsAre(
+          about("greedy: the pod uses 2305 MiB of card 0 (GPU-0), 257 MiB more than its share of 2048 MiB")));
 }
 
 TEST_F(AuditedNode, PodsOverTheirShareAreMarkedAfterTheGraceWorstFirst) {
@@ -115,6 +122,25 @@ TEST_F(AuditedNode, PodsOverTheirShareAreMarkedAfterTheGraceWorstFirst) {
               ElementsAre("worst: OverShare: the pod uses 3072 MiB of card 0 (GPU-0), 2048 MiB more than "
                           "its share of 1024 MiB, and has been over it for 60 s",
                           about("bad: OverShare")));
+}
+
+TEST_F(AuditedNode, ALargeShareToleratesATwentiethMore) {
+  add("filled", 10);
+  use({MiB(10240 + 512)});
+  pass(65s);
+  EXPECT_THAT(warnings, IsEmpty());
+  EXPECT_THAT(marks, IsEmpty());
+  use({MiB(10240 + 513)});
+  pass(65s);
+  EXPECT_THAT(marks, ElementsAre(HasSubstr("513 MiB more")));
+}
+
+TEST_F(AuditedNode, AMarkIsRenewedWhileItsCauseLasts) {
+  add("greedy", 1);
+  use({kGiB * 5});
+  pass(61s + EvictionMark::kRenewal * 10);
+  EXPECT_EQ(renewals, 10);
+  EXPECT_EQ(read_eviction_mark(pods[0]).value_or(EvictionMark{}).time, wall_time() - 1s);
 }
 
 TEST_F(AuditedNode, AnyBreakInTheEvidenceWithdrawsTheMarkAndStartsTheGraceAnew) {
@@ -142,7 +168,7 @@ TEST_F(AuditedNode, WithEvictionOffOldMarksGoAndNoneCome) {
   pass(65s);
   restart({.recovery_period = 120s});
   sample.cards.pop_back();
-  sample.lost = {1};
+  sample.rest_are_lost = true;
   pass(600s);
   EXPECT_THAT(marks, ElementsAre(about("greedy: OverShare"), "greedy: withdrawn"));
 }
@@ -154,7 +180,7 @@ TEST_F(AuditedNode, OnlyPodsOfACardThatStaysLostAreMarked) {
   sample.cards.pop_back();
   cards[1].healthy = false;
   pass(600s);  // It is silent, but the driver does not say why.
-  sample.lost = {1};
+  sample.rest_are_lost = true;
   pass(120s);
   EXPECT_THAT(marks, IsEmpty());
   pass(5s);
@@ -163,18 +189,42 @@ TEST_F(AuditedNode, OnlyPodsOfACardThatStaysLostAreMarked) {
       ElementsAre("stranded: CardLost: the pod's card 1 (GPU-1) has been lost to the driver for 120 s"));
 }
 
-TEST_F(AuditedNode, OneFaultPassesButFaultAfterFaultIsDeath) {
+TEST_F(AuditedNode, ACardThatFallsSilentAfterAHardwareFaultIsLostUntilItAnswers) {
+  add("stranded", 1);
+  add("unreachable", 1, {1});
+  sample = {.faulty = {"GPU-0"}};
+  pass(5s);
+  sample = {};
+  pass(120s);
+  EXPECT_THAT(marks, ElementsAre(about("stranded: CardLost")));
+  use({});
+  pass(5s);
+  sample = {};
+  pass(600s);
+  EXPECT_THAT(marks, ElementsAre(about("stranded: CardLost"), "stranded: withdrawn"));
+}
+
+TEST_F(AuditedNode, ACardThatAnswersAndIsOnlyUnhealthyKeepsItsPods) {
   add("tenant", 1);
   use({});
   cards[0].healthy = false;
+  pass(600s);
+  EXPECT_THAT(marks, IsEmpty());
+}
+
+TEST_F(AuditedNode, OneFaultPassesButFaultAfterFaultIsDeath) {
+  add("tenant", 1);
+  use({});
+  sample.faulty = {"GPU-0"};
   pass(kRules.recovery_period + 5s);
-  cards[0].healthy = true;
+  sample.faulty = {};
   pass(5s);
-  cards[0].healthy = false;
+  sample.faulty = {"GPU-0"};
   pass(kRules.recovery_period * 2);
   EXPECT_THAT(marks, IsEmpty());
   pass(5s);
-  EXPECT_THAT(marks, ElementsAre(HasSubstr("CardLost: the pod's card 0 (GPU-0) has kept raising faults")));
+  EXPECT_THAT(marks,
+              ElementsAre(HasSubstr("CardLost: the pod's card 0 (GPU-0) has kept raising hardware faults")));
 }
 
 TEST_F(AuditedNode, SmallChangesWaitForTheHeartbeat) {
@@ -200,9 +250,9 @@ TEST_F(AuditedNode, ChangesThatMatterShowAtOnce) {
   add("pod", 4);
   pass(1s);
   EXPECT_EQ(shown(0), PodUse{});
-  EXPECT_EQ(after(MiB(4090)), (PodUse{MiB(4090), MiB(4090)}));
-  EXPECT_EQ(after(MiB(4100)), (PodUse{MiB(4100), MiB(4100)}));
-  EXPECT_EQ(after(MiB(4090)), (PodUse{MiB(4090), MiB(4100)}));
+  EXPECT_EQ(after(MiB(4350)), (PodUse{MiB(4350), MiB(4350)}));
+  EXPECT_EQ(after(MiB(4360)), (PodUse{MiB(4360), MiB(4360)}));
+  EXPECT_EQ(after(MiB(4350)), (PodUse{MiB(4350), MiB(4360)}));
   sample = {};
   pass(5s);
   EXPECT_THAT(shown().cards, IsEmpty());
