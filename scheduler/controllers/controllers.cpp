@@ -46,13 +46,14 @@ void Controllers::set_hold_template(kube::Ref<PodTemplate> from) {
 
 Orders Controllers::tick(Now now) {
   if (!core_.view_is_current()) return {};
+  while (const std::optional<std::string> node = mark_expiries_.take_due(now.instant)) touch(*node);
   for (int planned = 0; planned < kNodesPerTick && !unplanned_nodes_.empty(); ++planned) {
     const auto node = unplanned_nodes_.extract(unplanned_nodes_.begin());
-    plan(node.key(), node.mapped(), now.instant);
+    plan(node.key(), node.mapped(), now);
   }
   // Until then a chore that is due may no longer be wanted, and a pool may not be known.
   if (!unplanned_nodes_.empty()) return {};
-  if (stand_ins_.plan_if_due(now)) plan("", 0, now.instant);
+  if (stand_ins_.plan_if_due(now)) plan("", 0, now);
   costs_.plan_if_due(reconciler_, now.instant);
   return reconciler_.take_due(now.instant);
 }
@@ -60,7 +61,8 @@ Orders Controllers::tick(Now now) {
 Instant Controllers::next_wakeup() const {
   if (!core_.view_is_current()) return kNever;
   if (!unplanned_nodes_.empty()) return kAtOnce;
-  return std::min({stand_ins_.next_wakeup(), costs_.next_wakeup(), reconciler_.next_wakeup()});
+  return std::min(
+      {stand_ins_.next_wakeup(), costs_.next_wakeup(), reconciler_.next_wakeup(), mark_expiries_.next()});
 }
 
 void Controllers::observe_pod(const kube::Pod& pod, bool ours) {
@@ -96,17 +98,20 @@ void Controllers::touch_every_node() {
   for (const NodeState* node : core_.view().nodes()) touch(node->name());
 }
 
-void Controllers::plan(const std::string& node, Changes what, Instant now) {
+void Controllers::plan(const std::string& node, Changes what, Now now) {
   if (settings_.stand_in_template && (what & kPoolChanges) != 0) stand_ins_.learn_pool_of(node);
-  reconciler_.want(node, node.empty() ? stand_ins_.chores() : chores_on(node), now);
+  reconciler_.want(node, node.empty() ? stand_ins_.chores() : chores_on(node, now), now.instant);
 }
 
-Chores Controllers::chores_on(const std::string& node_name) const {
+Chores Controllers::chores_on(const std::string& node_name, Now now) {
   const NodeState* node = core_.view().find_node(node_name);
   Chores chores = hold_chores(node_name, settings_.hold_template ? node : nullptr, hold_template_, own_);
   if (node == nullptr || !settings_.evict_marked) return chores;
   for (const PodInfo* pod : node->pods()) {
-    if (std::optional<Chore> eviction = eviction_chore(*pod)) chores.push_back(*std::move(eviction));
+    std::optional<MarkedEviction> eviction = marked_eviction(*pod, now.wall);
+    if (!eviction) continue;
+    chores.push_back(std::move(eviction->chore));
+    mark_expiries_.set(node_name, now.instant + eviction->time_left);
   }
   return chores;
 }

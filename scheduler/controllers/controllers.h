@@ -44,8 +44,8 @@ class Controllers {
   void observe_change(const NodeChange& change);
   void touch(const std::string& node, Changes what = 0);
   void touch_every_node();
-  void plan(const std::string& node, Changes what, Instant now);
-  Chores chores_on(const std::string& node_name) const;
+  void plan(const std::string& node, Changes what, Now now);
+  Chores chores_on(const std::string& node_name, Now now);
 
   const Core& core_;
   ControllerSettings settings_;
@@ -56,6 +56,7 @@ class Controllers {
   kube::Ref<PodTemplate> hold_template_;
   // As in OwnPods, the node "" has the pods that are not bound.
   std::map<std::string, Changes> unplanned_nodes_;
+  Deadlines mark_expiries_;  // By node.
 };
 
 }  // namespace gpushare::scheduler

@@ -4,12 +4,12 @@
 
 namespace gpushare::scheduler {
 
-std::optional<Chore> eviction_chore(const PodInfo& pod) {
+std::optional<MarkedEviction> marked_eviction(const PodInfo& pod, WallTime now) {
   if (pod.leaving() || !pod.object->bound()) return std::nullopt;
   const std::optional<EvictionMark> mark = read_eviction_mark(*pod.object);
-  if (!mark) return std::nullopt;
+  if (!mark || !mark->younger_than(EvictionMark::kLife, now)) return std::nullopt;
   // The event does not wait for the answer, which can be lost.
-  return Chore{
+  Chore chore{
       .key = "evict " + pod.uid(),
       .action = EvictPod{pod.object},
       .announcement = kube::Event{.regarding = kube::reference_to(*pod.object),
@@ -17,6 +17,7 @@ std::optional<Chore> eviction_chore(const PodInfo& pod) {
                                   .reason = "Evicting",
                                   .action = "Evicting",
                                   .note = fmt::format("{}: {}", name_of(mark->reason), mark->message)}};
+  return MarkedEviction{std::move(chore), mark->time + EvictionMark::kLife - now};
 }
 
 }  // namespace gpushare::scheduler

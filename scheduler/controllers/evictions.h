@@ -5,7 +5,12 @@
 
 namespace gpushare::scheduler {
 
-// For a pod that its node's agent has marked, and that is not leaving yet.
-std::optional<Chore> eviction_chore(const PodInfo& pod);
+struct MarkedEviction {
+  Chore chore;
+  Duration time_left;  // Until the mark is void, unless it is renewed.
+};
+
+// For a pod that has a fresh mark from its node's agent, and that is not leaving yet.
+std::optional<MarkedEviction> marked_eviction(const PodInfo& pod, WallTime now);
 
 }  // namespace gpushare::scheduler

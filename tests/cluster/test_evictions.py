@@ -1,13 +1,12 @@
 """With --evict-marked, the scheduler evicts the pods that an agent has marked. The test is the agent."""
 
-import json
-
 import pytest
 
 from cluster import logged_errors, wait_for_metric
 from devcluster import manifests
 from devcluster.objects import node, pod, resource
 from idle_pods import WRITES, wait_until_terminating
+from usage import mark_for_eviction
 
 FIGURES = "it uses 11264 MiB of its share of 2048 MiB"
 
@@ -27,12 +26,6 @@ def running_pods(cluster, *names):
     return pods
 
 
-def mark(cluster, target, as_for=None):
-    uid = (as_for or target)["metadata"]["uid"]
-    text = json.dumps({"version": 1, "podUID": uid, "reason": "OverShare", "message": FIGURES})
-    cluster.plane.unchecked.patch(target, {"metadata": {"annotations": {"gpushare.dev/evict": text}}})
-
-
 def is_untouched(cluster, target):
     cluster.settle()
     return "deletionTimestamp" not in cluster.api.read(target)["metadata"]
@@ -41,8 +34,8 @@ def is_untouched(cluster, target):
 def test_a_marked_pod_is_evicted_with_its_figures_and_a_copied_mark_is_void(cluster):
     cluster.start_scheduler("--evict-marked")
     greedy, neighbour = running_pods(cluster, "greedy", "neighbour")
-    mark(cluster, neighbour, as_for=greedy)
-    mark(cluster, greedy)
+    mark_for_eviction(cluster, neighbour, FIGURES, as_for=greedy)
+    mark_for_eviction(cluster, greedy, FIGURES)
     wait_until_terminating(cluster, greedy)
     assert "EvictionByEvictionAPI" in str(cluster.api.read(greedy)["status"]["conditions"])
     assert cluster.event(greedy, "Evicting")["note"] == f"OverShare: {FIGURES}"
@@ -52,7 +45,7 @@ def test_a_marked_pod_is_evicted_with_its_figures_and_a_copied_mark_is_void(clus
 def test_a_mark_is_acted_on_only_with_the_flag(cluster):
     scheduler = cluster.start_scheduler()
     [greedy] = running_pods(cluster, "greedy")
-    mark(cluster, greedy)
+    mark_for_eviction(cluster, greedy, FIGURES)
     assert is_untouched(cluster, greedy)
     scheduler.kill()
     cluster.start_scheduler("--evict-marked")
@@ -64,7 +57,7 @@ def test_a_budget_delays_the_eviction_and_nothing_else(cluster):
     [greedy] = running_pods(cluster, "greedy")
     budget = cluster.create(resource("policy/v1", "PodDisruptionBudget", "all", "default", spec={
         "minAvailable": 1, "selector": {"matchLabels": {"app": "greedy"}}}))
-    mark(cluster, greedy)
+    mark_for_eviction(cluster, greedy, FIGURES)
     wait_for_metric(scheduler, WRITES, at_least=2, action="evict", result="refused")
     assert "disruption budget" in cluster.event(greedy, "FailedEviction")["note"]
     cluster.bound(cluster.create(pod("newcomer", 2)))

@@ -1,6 +1,5 @@
 """The scheduler needs each right that the manifests grant. A missing one is named, and waited for."""
 
-import json
 from contextlib import contextmanager
 
 import pytest
@@ -14,6 +13,7 @@ from devcluster.objects import node, pod, resource
 from devcluster.storage import NO_PROVISIONER, claim, claimed, storage_class, volume
 from devcluster.waiting import wait_for
 from placement import placed
+from usage import mark_for_eviction
 
 ERRORS = "gpushare_api_errors_total"
 RBAC = "rbac.authorization.k8s.io/v1"
@@ -100,9 +100,7 @@ def test_with_every_option_it_uses_every_right(every_option, cluster):
         storage_class("managed"), claim("new", "managed"), volume("disk", "local"),
         placed("marked", "gpu-1", 1))
     cluster.api.patch(disk, {"status": {"phase": "Available"}}, "status")
-    mark = {"version": 1, "podUID": marked["metadata"]["uid"], "reason": "OverShare", "message": "too much"}
-    marking = {"metadata": {"annotations": {"gpushare.dev/evict": json.dumps(mark)}}}
-    cluster.plane.unchecked.patch(marked, marking)
+    mark_for_eviction(cluster, marked, "too much")
 
     user = kubeconfig.certificate_user(cluster.plane.authority.issue_client(SCHEDULER_USER, [AUDITED_GROUP]))
     scheduler = cluster.start_scheduler(

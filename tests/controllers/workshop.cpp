@@ -101,7 +101,7 @@ std::string Workshop::apply(const scheduler::MarkUnschedulable& mark) {
 }
 
 std::string Workshop::apply(const scheduler::EvictPod& eviction) {
-  remove(eviction.pod);
+  if (eviction.pod->meta.name != "protected") remove(eviction.pod);
   return short_name(*eviction.pod);
 }
 

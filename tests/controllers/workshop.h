@@ -15,7 +15,7 @@ kube::Ref<scheduler::PodTemplate> pod_template(const std::string& name);
 
 // A core and its controllers, with a clock that starts at 2026-01-01T12:00:00Z, and an API server that
 // applies the chores and the pods' conditions at once. Binds are left unanswered, so their pods stay
-// reserved.
+// reserved. The pod named "protected" outlasts its evictions.
 class Workshop {
  public:
   static scheduler::ControllerSettings with_holds() { return {.hold_template = {{"ours", "hold"}}}; }
