@@ -7,6 +7,7 @@
 
 // As the driver itself is built: every version of a function, each under its own symbol.
 #define __CUDA_API_VERSION_INTERNAL
+#define NVML_NO_UNVERSIONED_FUNC_DEFS
 #include <cudaTypedefs.h>
 #include <nvml.h>
 
@@ -94,8 +95,8 @@ FIELD(nvml::MemoryV2, used, nvmlMemory_v2_t, used);
 FIELD(nvml::Event, device, nvmlEventData_t, device);
 FIELD(nvml::Event, type, nvmlEventData_t, eventType);
 FIELD(nvml::Event, data, nvmlEventData_t, eventData);
-FIELD(nvml::Process, pid, nvmlProcessInfo_t, pid);
-FIELD(nvml::Process, bytes, nvmlProcessInfo_t, usedGpuMemory);
+FIELD(nvml::Process, pid, nvmlProcessInfo_v2_t, pid);
+FIELD(nvml::Process, bytes, nvmlProcessInfo_v2_t, usedGpuMemory);
 FIELD(nvml::Utilization, gpu, nvmlUtilization_t, gpu);
 FIELD(nvml::PciInfo, domain, nvmlPciInfo_t, domain);
 FIELD(nvml::PciInfo, bus, nvmlPciInfo_t, bus);
