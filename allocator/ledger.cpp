@@ -36,8 +36,14 @@ void Ledger::book(const GpuRequest& request, const Allocation& allocation) {
   measure_room();
 }
 
+MiB Ledger::left_in_all() const {
+  const std::optional<MiB>& limit = inventory().total_limit;
+  return limit ? std::max(*limit - total_shared_, MiB(0)) : MiB(kMaxAmount);
+}
+
 CardSet Ledger::cards_with_room(const GpuRequest& request) const {
   CardSet roomy;
+  if (request.total() > left_in_all()) return roomy;
   const int spare_slots = inventory().share_slots - unattributed_slots_ - request.slots;
   for (std::size_t slot = 0; slot < uses_.size(); ++slot) {
     const Use& use = uses_[slot];
@@ -84,12 +90,10 @@ CardSet Ledger::set_of(const Allocation& allocation) const {
 }
 
 void Ledger::measure_room() {
-  const std::optional<MiB>& total_limit = inventory().total_limit;
   largest_room_ = MiB(0);
   for (std::size_t slot = 0; slot < uses_.size(); ++slot) {
     const Card& card = cards()[slot];
-    MiB left = card.memory - uses_[slot].booked - unattributed_;
-    if (total_limit) left = std::min(left, *total_limit - total_shared_);
+    const MiB left = std::min(card.memory - uses_[slot].booked - unattributed_, left_in_all());
     const bool in_service = card.healthy && !card.cordoned && !unknown_card_held_whole_;
     uses_[slot].room = in_service ? std::max(left, MiB(0)) : MiB(0);
     largest_room_ = std::max(largest_room_, uses_[slot].room);

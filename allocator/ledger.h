@@ -43,6 +43,8 @@ class Ledger {
   // Shares whose card is unknown. They count against every card.
   MiB unattributed() const { return unattributed_; }
   MiB total_shared() const { return total_shared_; }
+  // What the node's own limit leaves for all further shares together. Endless where it has none.
+  MiB left_in_all() const;
   MiB total_memory() const { return total_memory_; }
 
   // The largest share that this card can still take.

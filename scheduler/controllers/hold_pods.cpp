@@ -1,6 +1,5 @@
 #include "scheduler/controllers/hold_pods.h"
 
-#include <algorithm>
 #include <set>
 
 #include "allocator/holds.h"
@@ -9,13 +8,6 @@
 
 namespace gpushare::scheduler {
 namespace {
-
-// The cluster autoscaler may empty a node without cordoning it.
-bool is_being_drained(const kube::Node& node) {
-  return node.unschedulable || std::ranges::any_of(node.taints, [](const kube::Taint& taint) {
-           return taint.key == "ToBeDeletedByClusterAutoscaler";
-         });
-}
 
 Blueprint hold_for(std::string_view uuid, const std::string& node, const PodTemplate& from,
                    const OwnPods& own) {

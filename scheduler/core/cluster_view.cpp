@@ -35,7 +35,8 @@ const PodInfo* find_in(const ClusterView::PodsByUid& pods, const std::string& ui
 }
 
 bool holds_the_same(const PodInfo& a, const PodInfo& b) {
-  return a.node == b.node && a.demand == b.demand && a.cards == b.cards;
+  return a.node == b.node && a.demand == b.demand && a.cards == b.cards &&
+         held_card(*a.object) == held_card(*b.object);
 }
 
 }  // namespace

@@ -23,8 +23,7 @@ bool HoldWaits::must_wait(const PodInfo& pod, const NodeState& node) {
   const CardSet cards = node.cards().set_of(pod.cards);
   const Holds holds = holds_on(node);
   if (pod.share() == nullptr) return (cards & holds.present).any();
-  // A cordoned node gets no new holds, which would hinder its drain.
-  return (cards & ~holds.in_force).any() && !node.object().unschedulable;
+  return (cards & ~holds.in_force).any() && !is_being_drained(node.object());
 }
 
 void HoldWaits::begin(const PodInfo& pod, Instant deadline) {

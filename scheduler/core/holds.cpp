@@ -1,5 +1,7 @@
 #include "scheduler/core/holds.h"
 
+#include <algorithm>
+
 #include "allocator/holds.h"
 
 namespace gpushare::scheduler {
@@ -14,6 +16,13 @@ Holds holds_on(const NodeState& node) {
     if (pod->object->status.started && !pod->leaving()) holds.in_force |= card;
   }
   return holds;
+}
+
+// The cluster autoscaler may empty a node without cordoning it.
+bool is_being_drained(const kube::Node& node) {
+  return node.unschedulable || std::ranges::any_of(node.taints, [](const kube::Taint& taint) {
+           return taint.key == "ToBeDeletedByClusterAutoscaler";
+         });
 }
 
 CardSet shared_cards(const Ledger& cards) {

@@ -15,6 +15,8 @@ struct Holds {
 
 Holds holds_on(const NodeState& node);
 CardSet shared_cards(const Ledger& cards);
+// Such a node gets no new holds, which would hinder its drain.
+bool is_being_drained(const kube::Node& node);
 // The UUIDs of the cards that are to have a hold.
 std::set<std::string_view> cards_to_hold(const NodeState& node);
 

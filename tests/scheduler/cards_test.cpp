@@ -23,6 +23,10 @@ TEST(SeveralCards, AreDistinctAndOnOneNodeOrNone) {
        "0/1 nodes are available: 1 Insufficient aliyun.com/gpu-mem on enough cards. The pod needs 12 on each "
        "of 2 "
        "cards; the largest free share on so many is 11, on node node."},
+      {"within the node's total",
+       pod().share(20).over_cards(2),
+       {node().cards(2, 16).allocatable("aliyun.com/gpu-mem", "16")},
+       "*on so many is 8"},
       {"never over two nodes",
        pod().share(2).over_cards(2),
        {node("a").serves({{}}), node("b").serves({{}})},

@@ -24,6 +24,8 @@ TEST(HoldWaits, NeedNoWaitWhereThereWillBeNoHold) {
   const PodBuilder tolerant = pod().share(1).spec("tolerations", R"([{"operator": "Exists"}])");
   EXPECT_EQ(with_holds({node().inventory({16}), tolerant}).run(), "bind pod to node/0");
   EXPECT_EQ(with_holds({node().serves({{}}).cordoned(), tolerant}).run(), "bind pod to node/0");
+  const NodeBuilder going = node().serves({{}}).taint("ToBeDeletedByClusterAutoscaler", "1", "NoSchedule");
+  EXPECT_EQ(with_holds({going, tolerant}).run(), "bind pod to node/0");
   EXPECT_EQ(Rig({node().serves({{}}), tolerant}).run(), "bind pod to node/0");
 }
 

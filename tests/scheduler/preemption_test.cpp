@@ -38,19 +38,21 @@ TEST(Preemption, ClearsAsManyCardsAsThePodTakes) {
   const auto on = [](const std::string& name, int share, int card) {
     return pod(name).share(share).on_cards("node", {card});
   };
-  expect_victims(urgent(20).over_cards(2),
-                 {
-                     {"the two that cost least",
-                      {three, on("a", 8, 0).priority(5), on("b", 8, 1), on("c", 8, 2)},
-                      "evict b; evict c"},
-                     {"one beside a free card", {three, on("a", 8, 0).priority(5), on("b", 8, 1)}, "evict b"},
-                     {"all or nothing",
-                      {three, on("a", 8, 0).priority(10), on("b", 8, 1).priority(10), on("c", 8, 2)},
-                      ""},
-                     {"a whole card for shares",
-                      {three, on("a", 8, 0).priority(10), pod("w").whole(2).on_cards("node", {1, 2})},
-                      "evict w"},
-                 });
+  expect_victims(
+      urgent(20).over_cards(2),
+      {
+          {"the two that cost least",
+           {three, on("a", 8, 0).priority(5), on("b", 8, 1), on("c", 8, 2)},
+           "evict b; evict c"},
+          {"one beside a free card", {three, on("a", 8, 0).priority(5), on("b", 8, 1)}, "evict b"},
+          {"all or nothing",
+           {three, on("a", 8, 0).priority(10), on("b", 8, 1).priority(10), on("c", 8, 2)},
+           ""},
+          {"not a pod whose card the agent has yet to record", {three, pod("w").whole().on("node")}, ""},
+          {"a whole card for shares",
+           {three, on("a", 8, 0).priority(10), pod("w").whole(2).on_cards("node", {1, 2})},
+           "evict w"},
+      });
   const NodeBuilder two = node().serves({{}, {}});
   expect_victims(
       pod("urgent").priority(2'000'000'000).whole(),

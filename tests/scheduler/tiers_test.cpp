@@ -72,6 +72,18 @@ TEST(Tiers, UnitsThatOverlapFillInOrder) {
   EXPECT_EQ(rig.run(), "bind 1 to a; bind 2 to a; bind 3 to b; bind 4 to a");
 }
 
+TEST(Tiers, APodThatOnlyOneUnitCanHaveIsCountedThere) {
+  const ObjectBuilder anywhere_then_b =
+      a_then_b().spec("units", R"([{"max": 1}, {"nodeSelector": {"pool": "b"}, "max": 1}])");
+  const PodBuilder daemon = web("daemon").on("a").with(
+      "/metadata/ownerReferences/0", R"({"kind": "DaemonSet", "name": "d", "controller": true})");
+  expect_verdicts({
+      {"whichever is older", web(), pools_and({anywhere_then_b, web("1").on("b"), web("2").on("a")}),
+       "*3 node(s) were in a unit of ResourcePolicy tiers that is at its cap"},
+      {"a DaemonSet's is not", web(), pools_and({a_then_b(), web("1").on("a"), daemon}), "a"},
+  });
+}
+
 TEST(Tiers, APodMovesOnOnlyWhenItsPolicySays) {
   const PodBuilder leaving = web("old").on("a").cpu("0").terminating();
   const char* const waits = "*1 node(s) were in a later unit of ResourcePolicy tiers";

@@ -136,6 +136,7 @@ std::string obstacle_with_nominees(const Pod& pod, const Node& node, Tenants ten
 }
 
 bool may_evict(const Pod& preemptor, const Pod& victim) {
+  if (victim.form == Pod::Form::kWhole && victim.cards.empty()) return false;
   return preemptor.may_preempt && victim.priority < preemptor.priority && victim.ns != kProtectedNamespace;
 }
 

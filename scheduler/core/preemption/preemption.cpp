@@ -20,9 +20,15 @@ struct Prospect {
   std::int64_t lowest_priority = kMaxAmount;
 };
 
-bool may_evict(const PodInfo& pod, const PodInfo& other, const Settings& settings) {
+// Until the agent has recorded its cards such a pod closes them all, and would seem to be in everyone's way.
+bool awaits_its_whole_cards(const PodInfo& pod, const NodeState& node) {
+  return pod.demand.gpu && pod.demand.gpu->exclusive && pod.cards.empty() &&
+         node.cards().inventory().whole_cards;
+}
+
+bool may_evict(const PodInfo& pod, const PodInfo& other, const NodeState& node, const Settings& settings) {
   return other.spec().priority < pod.spec().priority && !other.spec().mirror && !is_hold(*other.object) &&
-         !settings.protects(other.meta().ns);
+         !settings.protects(other.meta().ns) && !awaits_its_whole_cards(other, node);
 }
 
 // The nodes on which evictions might help, the most promising first.
@@ -38,7 +44,7 @@ std::vector<Prospect> find_prospects(const ClusterView& view, const PodInfo& pod
     if (hopeless.contains(node)) continue;
     Prospect prospect{.node = node, .nominated = nominee != nullptr && nominee->node == node->name()};
     for (const PodInfo* other : node->pods()) {
-      if (!may_evict(pod, *other, settings)) continue;
+      if (!may_evict(pod, *other, *node, settings)) continue;
       prospect.evictable.push_back(other);
       const std::int64_t priority = other->leaving() ? -kMaxAmount : other->spec().priority;
       prospect.lowest_priority = std::min(prospect.lowest_priority, priority);

@@ -124,7 +124,8 @@ class CardCheck final : public Check {
     }
     if (present < request_.cards)
       return {.reason = &kTooFewCards, .wanted = request_.cards, .available = present};
-    const MiB room = room_on_each_of(request_.cards, ledger, accepted);
+    const MiB room = std::min(room_on_each_of(request_.cards, ledger, accepted),
+                              MiB(ledger.left_in_all().count() / request_.cards));
     if (room >= request_.per_card)
       return {.reason = &kNoShareSlot, .eviction_may_help = request_.slots <= ledger.inventory().share_slots};
     return {.reason = &kNoCardHasRoom,

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <optional>
 #include <tuple>
 
 namespace gpushare::scheduler {
@@ -18,33 +17,47 @@ GroupKey group_key(const kube::Pod& pod, const kube::ResourcePolicy& policy) {
 
 bool follows(const PodInfo& pod, const kube::ResourcePolicy& policy, const ClusterView& view) {
   return pod.meta().ns == policy.meta.ns && policy.pods.matches(pod.meta().labels) &&
-         policy_of(*pod.object, view.catalog()) == &policy;
+         !comes_with_its_node(*pod.object) && policy_of(*pod.object, view.catalog()) == &policy;
+}
+
+struct Member {
+  const PodInfo* pod = nullptr;
+  std::vector<std::size_t> units;  // Those that have its node.
+};
+
+// Those with the fewest units to choose from come first, and then the oldest.
+std::vector<Member> in_seating_order(const std::vector<const PodInfo*>& pods,
+                                     const kube::ResourcePolicy& policy, const ClusterView& view) {
+  std::vector<Member> members;
+  for (const PodInfo* pod : pods) {
+    const NodeState* node = view.find_node(pod->node);
+    Member member{pod};
+    for (std::size_t index = 0; node != nullptr && index < policy.units.size(); ++index) {
+      const kube::ResourcePolicy::Unit& unit = policy.units[index];
+      if (unit.is_of_nodes() && unit.node_selector.matches(node->labels())) member.units.push_back(index);
+    }
+    if (!member.units.empty()) members.push_back(std::move(member));
+  }
+  std::ranges::sort(members, {}, [](const Member& member) {
+    return std::tuple(member.units.size(), member.pod->meta().created, std::string_view(member.pod->uid()));
+  });
+  return members;
 }
 
 // Where units overlap, they fill in order, and the last takes what is over. So no record on a pod is needed.
-std::optional<std::size_t> unit_for(const PodInfo& pod, const NodeState& node,
-                                    const kube::ResourcePolicy& policy, const Group& group) {
-  std::optional<std::size_t> last;
-  for (std::size_t index = 0; index < policy.units.size(); ++index) {
-    const kube::ResourcePolicy::Unit& unit = policy.units[index];
-    if (!unit.is_of_nodes() || !unit.node_selector.matches(node.labels())) continue;
-    if (group.uses[index].vacancies(unit, pod.demand.resources) > 0) return index;
-    last = index;
-  }
-  return last;
+std::size_t unit_for(const Member& member, const kube::ResourcePolicy& policy, const Group& group) {
+  const auto vacant = std::ranges::find_if(member.units, [&](std::size_t index) {
+    return group.uses[index].vacancies(policy.units[index], member.pod->demand.resources) > 0;
+  });
+  return vacant != member.units.end() ? *vacant : member.units.back();
 }
 
-Group seat(std::vector<const PodInfo*> members, const kube::ResourcePolicy& policy, const ClusterView& view) {
-  std::ranges::sort(members, {},
-                    [](const PodInfo* pod) { return std::tie(pod->meta().created, pod->uid()); });
+Group seat(const std::vector<const PodInfo*>& pods, const kube::ResourcePolicy& policy,
+           const ClusterView& view) {
   Group group{.uses = std::vector<UnitUse>(policy.units.size())};
-  for (const PodInfo* pod : members) {
-    const NodeState* node = view.find_node(pod->node);
-    const std::optional<std::size_t> unit =
-        node != nullptr ? unit_for(*pod, *node, policy, group) : std::nullopt;
-    if (!unit) continue;
-    group.seats.push_back({pod, *unit});
-    UnitUse& use = group.uses[*unit];
+  for (const Member& member : in_seating_order(pods, policy, view)) {
+    const auto [pod, unit] = group.seats.emplace_back(Seat{member.pod, unit_for(member, policy, group)});
+    UnitUse& use = group.uses[unit];
     use.has_terminating_pod |= pod->meta().terminating;
     if (policy.ignore_terminating_pods && pod->meta().terminating) continue;
     if (policy.ignore_previous_pods &&
@@ -97,7 +110,7 @@ Group group_beside(const kube::Pod& pod, const kube::ResourcePolicy& policy, con
     if (belongs(other) && view.find_pod(uid) == nullptr && other.spec().priority >= pod.spec.priority)
       members.push_back(&other);
   }
-  return seat(std::move(members), policy, view);
+  return seat(members, policy, view);
 }
 
 std::vector<Seat> seats_under(const kube::ResourcePolicy& policy, const ClusterView& view) {
@@ -106,8 +119,8 @@ std::vector<Seat> seats_under(const kube::ResourcePolicy& policy, const ClusterV
     if (follows(pod, policy, view)) groups[group_key(*pod.object, policy)].push_back(&pod);
   }
   std::vector<Seat> seats;
-  for (auto& [key, members] : groups)
-    std::ranges::copy(seat(std::move(members), policy, view).seats, std::back_inserter(seats));
+  for (const auto& [key, members] : groups)
+    std::ranges::copy(seat(members, policy, view).seats, std::back_inserter(seats));
   return seats;
 }
 

@@ -28,7 +28,7 @@ struct Seat {
 // The pods of one policy that have the same values of its matchLabelKeys.
 struct Group {
   std::vector<UnitUse> uses;  // By unit.
-  std::vector<Seat> seats;    // Oldest first. A pod on a node of no unit has none.
+  std::vector<Seat> seats;    // A pod on a node of no unit has none.
 };
 
 // The group of `pod`, without that pod. Nominees count, as their room is being cleared.
