@@ -91,6 +91,7 @@ spec:
                   - {key: gpushare, operator: In, values: ["true"]}
               - matchExpressions:
                   - {key: ack.node.gpu.schedule, operator: In, values: [share, cgpu]}
+                  - {key: gpushare, operator: NotIn, values: ["false"]}
       tolerations:
         - key: nvidia.com/gpu
           operator: Exists

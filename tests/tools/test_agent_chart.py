@@ -121,7 +121,8 @@ def test_it_is_sent_to_the_sharing_nodes_alone(plane):
         ("CriticalAddonsOnly", "true"))]
     wanted = {"labelled": {"gpushare": "true"}, "share": {"ack.node.gpu.schedule": "share"},
               "cgpu": {"ack.node.gpu.schedule": "cgpu"}, "pool": {"kubernetes.azure.com/agentpool": "gpunp"}}
-    others = {"whole": {"ack.node.gpu.schedule": "default"}, "cpu": {"kubernetes.azure.com/agentpool": "cpu"}}
+    others = {"whole": {"ack.node.gpu.schedule": "default"}, "cpu": {"kubernetes.azure.com/agentpool": "cpu"},
+              "barred": {"kubernetes.azure.com/agentpool": "gpunp", "gpushare": "false"}}
     for name, labels in (wanted | others).items():
         plane.api.create(node(name, labels=labels, taints=taints))
 

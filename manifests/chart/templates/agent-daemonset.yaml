@@ -129,15 +129,18 @@ spec:
                   - {key: gpushare, operator: In, values: ["true"]}
               - matchExpressions:
                   - {key: ack.node.gpu.schedule, operator: In, values: [share, cgpu]}
+                  - {key: gpushare, operator: NotIn, values: ["false"]}
               {{- with $agent.nodePools }}
               - matchExpressions:
                   - {key: {{ quote $agent.nodePoolLabel }}, operator: In, values: {{ toStrings . | toJson }}}
+                  - {key: gpushare, operator: NotIn, values: ["false"]}
               {{- end }}
               {{- with $agent.nodeLabels }}
               - matchExpressions:
                   {{- range $key, $value := . }}
                   - {key: {{ quote $key }}, operator: In, values: [{{ quote $value }}]}
                   {{- end }}
+                  - {key: gpushare, operator: NotIn, values: ["false"]}
               {{- end }}
       tolerations:
         {{- toYaml $agent.tolerations | nindent 8 }}
