@@ -26,7 +26,7 @@ constexpr Reason kReplicasThere{"separate_cards", "node(s) had a replica of the 
 constexpr Reason kNoSlotForHold{"too_many_pods", "Too many pods", {kPodAdded | kPodRemoved | kNodeCapacity}};
 constexpr Reason kSeesAllCards{
     "visible_devices",
-    "node(s) share their other cards, which the pod's own NVIDIA_VISIBLE_DEVICES would show it",
+    "node(s) shared their other cards, which the pod's own NVIDIA_VISIBLE_DEVICES would show it",
     {kNodeCapacity}};
 constexpr Reason kNoNvlink{"nvlink", "node(s) had too few cards with room that NVLink joins", kWhenCardsFree};
 
