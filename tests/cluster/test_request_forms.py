@@ -5,8 +5,8 @@ import json
 import pytest
 
 from devcluster.errors import ClusterError
-from devcluster.objects import (ALLOCATION, FINE_MEMORY, GPU_COUNT, GPU_MEM, WHOLE_GPU, card_uuid, fine, node, pod,
-                                resource, served_node, whole)
+from devcluster.objects import (ALLOCATION, FINE_MEMORY, GPU_COUNT, GPU_MEM, WHOLE_GPU, card_uuid, fine,
+                                node, pod, resource, served_node, whole)
 from devcluster.pods import cards_of
 from devcluster.waiting import wait_for
 from placement import new_namespace
@@ -44,10 +44,11 @@ def test_a_quota_is_charged_the_pods_total(cluster, name, limit, over):
     hard = {f"requests.{name}": limit}
     quota = cluster.create(resource("v1", "ResourceQuota", "gpu", namespace, spec={"hard": hard}))
     cluster.api.patch(quota, {"status": {"hard": hard, "used": {f"requests.{name}": "0"}}}, "status")
+    over["metadata"]["namespace"] = namespace
 
     def is_refused():
         try:
-            cluster.api.delete(cluster.create(over | {"metadata": over["metadata"] | {"namespace": namespace}}))
+            cluster.api.delete(cluster.create(over))
         except ClusterError as error:
             return "exceeded quota" in str(error)
 
@@ -72,7 +73,8 @@ def test_fine_shares_fill_a_card_beside_gibibytes_also_after_a_restart(cluster):
         assert cluster.card_for(each) == ("gpu-1", 0)
     scheduler.kill()
     cluster.start_scheduler()
-    cluster.waits(cluster.create(fine("over", "549Mi")), "needs 549Mi on one card; the largest free share is 548Mi")
+    cluster.waits(cluster.create(fine("over", "549Mi")),
+                  "needs 549Mi on one card; the largest free share is 548Mi")
     last = cluster.bound(cluster.create(fine("last", "548Mi")))
     assert [gpu["memoryMiB"] for gpu in recorded(last)] == [548]
 
@@ -89,7 +91,8 @@ def test_a_mended_annotation_frees_a_waiting_pod(cluster):
 def test_replicas_that_ask_for_it_get_separate_cards(cluster):
     cluster.create(node("gpu-1", [16, 16]))
     cluster.start_scheduler()
-    replicas = [pod(f"web-{index}", 1, annotations={"gpushare.dev/separate-cards": "true"}) for index in range(3)]
+    separate = {"gpushare.dev/separate-cards": "true"}
+    replicas = [pod(f"web-{index}", 1, annotations=separate) for index in range(3)]
     for replica in replicas:
         replica["metadata"]["ownerReferences"] = [
             {"apiVersion": "apps/v1", "kind": "StatefulSet", "name": "web", "uid": "1", "controller": True}]
