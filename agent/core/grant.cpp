@@ -94,6 +94,10 @@ Grant make_grant(const Admit& admitted, const std::vector<Gpu>& gpus, const kube
   if (is_hold(admitted.pod))
     return {.variables = {{std::string(names::kVisibleDevices), std::string(kNoDevices)}}};
   Grant grant = deliver(admitted.cards, gpus, delivery);
+  // It has every card's device node. Others go without, since older vLLM fails on a UUID in this variable.
+  if (admitted.container.privileged) {
+    grant.variables["CUDA_VISIBLE_DEVICES"] = join(uuids_of(admitted.cards), ",");
+  }
   if (admitted.share) {
     grant.variables.merge(share_variables(*admitted.share, node));
     grant.variables.merge(aliyun_variables(admitted));

@@ -24,6 +24,7 @@ void add_container(PodSpec& spec, json::View container, Container::Role role, js
   Container& added = spec.containers.emplace_back();
   added.name = container["name"].text();
   added.role = role;
+  added.privileged = container["securityContext"]["privileged"].boolean().value_or(false);
   added.requests = decode_requests(container["resources"]["requests"]);
   for (const json::View variable : container["env"].items()) {
     if (std::ranges::find(interest.variables, variable["name"].text()) != interest.variables.end()) {

@@ -20,6 +20,7 @@ struct Container {
 
   std::string name;
   Role role = Role::kApp;
+  bool privileged = false;
   Resources requests;
   // What the kubelet has granted, which differs from `requests` during an in-place resize.
   std::optional<Resources> granted;

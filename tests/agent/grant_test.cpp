@@ -51,6 +51,15 @@ TEST(Grant, OfSeveralCardsTellsTheShareOfEach) {
   EXPECT_FALSE(in_mib.contains("ALIYUN_COM_GPU_MEM_CONTAINER"));
 }
 
+TEST(Grant, OfAPrivilegedContainerNamesItsCardsToCuda) {
+  const auto variables_with = [](const std::string& context) {
+    return grant_to(placed(pod().share(1).spec("containers/0/securityContext", context), 1), gib(1))
+        .variables;
+  };
+  EXPECT_EQ(variables_with(R"({"privileged": true})")["CUDA_VISIBLE_DEVICES"], "GPU-1");
+  EXPECT_FALSE(variables_with(R"({"privileged": false})").contains("CUDA_VISIBLE_DEVICES"));
+}
+
 TEST(Grant, OfWholeCardsHasNothingButThem) {
   const Grant grant = both_cards_by({.device_folder = "/host"});
   EXPECT_EQ(grant.variables, (Variables{{"NVIDIA_VISIBLE_DEVICES", "GPU-0,GPU-1"}}));
