@@ -56,7 +56,7 @@ def served_node(name: str, cards: Sequence[int], *, islands: Sequence[int] = (),
     """
     offered: Amounts = {WHOLE_GPU: len(cards), FINE_SHARES: 64 * len(cards), FINE_MEMORY: f"{sum(cards)}Gi"}
     made = node(name, cards, allocatable={**offered, **(allocatable or {})}, **fields)
-    inventory = _inventory(name, cards) | {"wholeCards": True}
+    inventory: Json = {**_inventory(name, cards), "wholeCards": True}
     for gpu, island in zip(inventory["gpus"], islands):
         gpu["numa"] = island
         gpu["links"] = {str(peer): "NV4 PHB" if other == island else "SYS"
