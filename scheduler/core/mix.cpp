@@ -100,6 +100,7 @@ Survey Mix::survey(const std::vector<const NodeState*>& nodes) const {
 
   std::vector<const kube::Pod*> examples;
   std::vector<bool> reached(nodes.size());
+  // NOLINTNEXTLINE(modernize-loop-convert): clang 14 cannot parse libstdc++'s reverse_view.
   for (auto member = newest_.rbegin(); member != newest_.rend(); ++member) {
     const kube::Pod& pod = *member->second.pod;
     const auto alike = [&](const kube::Pod* example) { return confined_alike(pod, *example); };
