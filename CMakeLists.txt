@@ -38,11 +38,11 @@ if(GPUSHARE_SERVERS)
   # The cluster tests run these from beside the programs.
   add_subdirectory(tests/differential)
   add_subdirectory(tests/limiter)
+  add_subdirectory(bench)
 
   if(GPUSHARE_TESTS)
     enable_testing()
     add_subdirectory(tests)
-    add_subdirectory(bench)
   endif()
 endif()
 

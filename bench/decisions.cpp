@@ -12,8 +12,8 @@ namespace {
 
 constexpr std::uint64_t kSeed = 42;
 
-void fill_cluster(benchmark::State& state, const Trace& trace, const Script& script,
-                  const std::string& policy) {
+[[maybe_unused]] void fill_cluster(benchmark::State& state, const Trace& trace, const Script& script,
+                                   const std::string& policy) {
   Stage stage(trace, script, /*grow=*/false, *make_policy(policy));
   auto event = script.events.begin();
   while (state.KeepRunning()) stage.play(*event++);
@@ -26,12 +26,13 @@ Result<> run_benchmarks(const std::string& nodes_file, const std::string& pods_f
   if (!trace) return trace.error();
   const Result<Script> script = write_script(*trace, Measures(*trace), {.load = 100}, kSeed);
   if (!script) return script.error();
-  for (const std::string& policy : policy_names()) {
-    // The library owns what is registered.
-    // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks)
+  for ([[maybe_unused]] const std::string& policy : policy_names()) {
+    // The library owns what is registered. The analyzer sees a leak in its header, where no NOLINT reaches.
+#ifndef __clang_analyzer__
     benchmark::RegisterBenchmark(policy.c_str(), fill_cluster, std::cref(*trace), std::cref(*script), policy)
         ->Iterations(std::ssize(script->events))
         ->Unit(benchmark::kMicrosecond);
+#endif
   }
   benchmark::RunSpecifiedBenchmarks();
   return {};
