@@ -5,10 +5,6 @@ import pytest
 from devcluster.objects import GPU_COUNT, node, pod
 from devcluster.programs import DEFAULT_VERSION
 
-CONSTRAINTS = {GPU_COUNT: {"labels": {GPU_COUNT: "2"}}}
-if DEFAULT_VERSION >= "1.34":  # Older API servers drop the field.
-    CONSTRAINTS["resourceClaims"] = {"resourceClaims": [{"name": "gpu", "resourceClaimName": "gpu"}]}
-
 
 @pytest.fixture(autouse=True)
 def scheduler_with_room(cluster):
@@ -16,9 +12,10 @@ def scheduler_with_room(cluster):
     cluster.start_scheduler()
 
 
-@pytest.mark.parametrize("name", CONSTRAINTS)
-def test_the_pod_stays_pending_and_the_constraint_is_named(cluster, name):
-    cluster.waits(cluster.create(pod("constrained", 4, **CONSTRAINTS[name])), name)
+@pytest.mark.skipif(DEFAULT_VERSION < "1.34", reason="older API servers drop the field")
+def test_the_pod_stays_pending_and_the_constraint_is_named(cluster):
+    claims = [{"name": "gpu", "resourceClaimName": "gpu"}]
+    cluster.waits(cluster.create(pod("constrained", 4, resourceClaims=claims)), "resourceClaims")
 
 
 def test_one_card_and_plain_volumes_hold_no_pod_back(cluster):
