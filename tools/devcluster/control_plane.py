@@ -33,7 +33,7 @@ class ControlPlane:
         self.serves_pods = serves_pods
         self.authority = Authority(folder / "pki")
         self._cleanup = cleanup
-        self._etcd_url = f"http://{LOOPBACK}:{reserve_port()}"
+        self.etcd_url = f"http://{LOOPBACK}:{reserve_port()}"
         self._etcd_peer_url = f"http://{LOOPBACK}:{reserve_port()}"
         self._serving = self.authority.issue_server(
             "kube-apiserver", [f"IP:{LOOPBACK}", f"IP:{SERVICE_ADDRESS}", f"DNS:{SERVER_NAME}"])
@@ -82,8 +82,8 @@ class ControlPlane:
         self.etcd = self.start("etcd", flags(
             data_dir=self.folder / "etcd",
             unsafe_no_fsync=True,
-            listen_client_urls=self._etcd_url,
-            advertise_client_urls=self._etcd_url,
+            listen_client_urls=self.etcd_url,
+            advertise_client_urls=self.etcd_url,
             listen_peer_urls=self._etcd_peer_url,
             initial_advertise_peer_urls=self._etcd_peer_url,
             initial_cluster=f"default={self._etcd_peer_url}"))
@@ -93,7 +93,7 @@ class ControlPlane:
         # These hold nodes and pods back until a controller has seen to them.
         need_controllers = ["TaintNodesByCondition", *([] if self.serves_pods else ["ServiceAccount"])]
         self.api_server = self.start("kube-apiserver", audit_flags(self.folder) + flags(
-            etcd_servers=self._etcd_url,
+            etcd_servers=self.etcd_url,
             bind_address="0.0.0.0" if self.serves_pods else LOOPBACK,
             advertise_address=LOOPBACK,
             secure_port=self.port,
