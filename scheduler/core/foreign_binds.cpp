@@ -3,6 +3,21 @@
 #include "allocator/names.h"
 
 namespace gpushare::scheduler {
+namespace {
+
+void report_foreign_bind(const kube::Pod& pod, Effects& effects) {
+  effects.emplace_back(RecordEvent{
+      {.regarding = kube::reference_to(pod),
+       .type = kube::Event::Type::kWarning,
+       .reason = std::string(kForeignBindReason),
+       .action = "Binding",
+       .note = fmt::format("Somebody else has bound it to {}: a second scheduler that serves the name {}, or "
+                           "a killed one whose write landed late",
+                           pod.spec.node_name, pod.spec.scheduler_name),
+       .controller = pod.spec.scheduler_name}});
+}
+
+}  // namespace
 
 bool ForeignBinds::Tries::explain(const kube::Pod& pod) const {
   if (applied) return true;
@@ -32,31 +47,18 @@ void ForeignBinds::answered(const BindAnswered& answer, Effects& effects) {
 
 void ForeignBinds::seen_bound(const kube::Ref<kube::Pod>& pod, Effects& effects) {
   const auto found = tries_.find(pod->meta.uid);
-  if (found == tries_.end()) return report(*pod, effects);
+  if (found == tries_.end()) return report_foreign_bind(*pod, effects);
   Tries& tries = found->second;
   if (tries.unanswered) {
     tries.bound = pod;
     return;
   }
-  if (!tries.explain(*pod)) report(*pod, effects);
+  if (!tries.explain(*pod)) report_foreign_bind(*pod, effects);
   tries_.erase(found);
 }
 
 void ForeignBinds::forget(const std::string& uid) {
   if (const auto found = tries_.find(uid); found != tries_.end() && !found->second.bound) tries_.erase(found);
-}
-
-void ForeignBinds::report(const kube::Pod& pod, Effects& effects) {
-  ++count_;
-  effects.emplace_back(RecordEvent{
-      {.regarding = kube::reference_to(pod),
-       .type = kube::Event::Type::kWarning,
-       .reason = std::string(kForeignBindReason),
-       .action = "Binding",
-       .note = fmt::format("Somebody else has bound it to {}: a second scheduler that serves the name {}, or "
-                           "a killed one whose write landed late",
-                           pod.spec.node_name, pod.spec.scheduler_name),
-       .controller = pod.spec.scheduler_name}});
 }
 
 }  // namespace gpushare::scheduler

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -25,8 +24,6 @@ class ForeignBinds {
   void seen_bound(const kube::Ref<kube::Pod>& pod, Effects& effects);
   void forget(const std::string& uid);
 
-  std::int64_t count() const { return count_; }
-
  private:
   // Our Bindings of one pod. Once one may have landed, all later ones are the same.
   struct Tries {
@@ -40,10 +37,7 @@ class ForeignBinds {
     kube::Ref<kube::Pod> bound;  // Set while the verdict waits for the answer.
   };
 
-  void report(const kube::Pod& pod, Effects& effects);
-
   std::unordered_map<std::string, Tries> tries_;
-  std::int64_t count_ = 0;
 };
 
 }  // namespace gpushare::scheduler
