@@ -28,10 +28,15 @@ Effects Core::step(const Input& input, Now now) {
           [&](const Listed& listed) { replace_all(listed); },
           [&](const FeedChanged& feed) { current_[static_cast<std::size_t>(feed.kind)] = feed.current; },
           [&](const Tick&) { tick(); },
+          [&](const BindAnswered& answer) {
+            placer_.handle(answer);
+            foreign_binds_.answered(answer, step_.effects);
+          },
           [&](const auto& answer) { placer_.handle(answer); },
       },
       input);
   spread_changes();
+  foreign_binds_.note_binds_among(step_.effects);
   return std::exchange(step_.effects, {});
 }
 
@@ -49,6 +54,8 @@ void Core::update(const kube::Object& object) {
 void Core::update_pod(const kube::Ref<kube::Pod>& pod) {
   const bool ours = settings_.serves(*pod);
   if (ours) node_backoff_.observe(*pod, view_, step_.now.instant, step_.effects);
+  if (ours && pod->bound() && queue().find(pod->meta.uid) != nullptr)
+    foreign_binds_.seen_bound(pod, step_.effects);
   if (pod->over()) return remove(kube::Kind::kPod, pod->meta.uid);
   if (ours && !pod->bound()) {
     if (queue().find(pod->meta.uid) == nullptr) view_.announce(PodInfo(pod));
@@ -67,6 +74,7 @@ void Core::remove(kube::Kind kind, const std::string& key) {
   if (kind == kube::Kind::kPod) {
     placer_.finish(key);
     node_backoff_.forget_pod(key);
+    foreign_binds_.forget(key);
   }
   if (kind == kube::Kind::kNode) node_backoff_.forget_node(key);
   view_.erase(kind, key);

@@ -4,6 +4,7 @@
 
 #include "scheduler/core/cluster_view.h"
 #include "scheduler/core/effects.h"
+#include "scheduler/core/foreign_binds.h"
 #include "scheduler/core/inputs.h"
 #include "scheduler/core/node_alarms.h"
 #include "scheduler/core/node_backoff.h"
@@ -44,6 +45,7 @@ class Core {
   Placer placer_;
   NodeAlarms alarms_;
   NodeBackoff node_backoff_;
+  ForeignBinds foreign_binds_;
   std::vector<NodeChange> last_changes_;
   std::bitset<kube::kKindCount> current_;
 };

@@ -94,7 +94,7 @@ TEST(Reservations, GiveWayToWhereThePodReallyIs) {
   rig.change(pod("a").share(10).on("elsewhere", 0));
   rig.step(BindAnswered{"uid-a", WriteOutcome::kUnknown});
   EXPECT_EQ(rig.run(1h), "bind b to node/0");
-  EXPECT_EQ(rig.events(), "") << "the binding was not ours to announce";
+  EXPECT_EQ(rig.events(), "ForeignBind a") << "the binding was not ours to announce";
 }
 
 TEST(Reservations, AreAnnouncedOnceWhenTheWatchConfirmsThem) {

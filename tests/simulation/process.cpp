@@ -67,7 +67,10 @@ void Process::step(const Input& input) {
   const WallTime wall(std::chrono::floor<WallTime::duration>(now.time_since_epoch()));
   for (const Effect& effect : core_.step(input, {now, wall})) {
     if (stage_.tracing()) stage_.trace(narrate(effect));
-    std::visit(Overloaded{[&](const RecordEvent& record) { stage_.count("event " + record.event.reason); },
+    std::visit(Overloaded{[&](const RecordEvent& record) {
+                            require(record.event.reason != kForeignBindReason, "it disowned a bind");
+                            stage_.count("event " + record.event.reason);
+                          },
                           [](const Decided&) {}, [](const Scheduled&) {},
                           [&](const auto& write) { this->send(write); }},
                effect);
