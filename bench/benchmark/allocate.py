@@ -1,17 +1,12 @@
-"""Times the agent's answers to a real kubelet during bursts of 24 equal pods over 4 stand-in cards.
-
-It builds nothing: it runs the binaries in build/bin, or in the folder that GPUSHARE_BIN names.
-"""
+"""Times the agent's answers to a real kubelet during bursts of 24 equal pods over 4 stand-in cards."""
 
 import argparse
-import math
 import re
-import sys
-from collections.abc import Sequence
 
+from benchmark.command import add_count, execute, new_parser
+from benchmark.figures import percentile
 from benchmark.machine import cpu_seconds, hardware, peak_memory_mib
 from benchmark.report import markdown
-from devcluster.errors import ClusterError
 from devcluster.gpu_node import GpuNode, reporting_pod, start_gpu_node
 
 CALLS = ("GetPreferredAllocation", "Allocate")
@@ -27,7 +22,7 @@ def burst(node: GpuNode, number: int) -> None:
 
 
 def row(call: str, log: str) -> list[str]:
-    milliseconds = sorted(map(float, re.findall(rf" {call} took (\S+) ms", log)))
+    milliseconds = list(map(float, re.findall(rf" {call} took (\S+) ms", log)))
     figures = (f"{percentile(milliseconds, percent):.2f} ms" for percent in PERCENTILES.values())
     return [call, str(len(milliseconds)), *figures]
 
@@ -39,24 +34,19 @@ def seen_by_kubelet(node: GpuNode) -> str:
             f"took up to 10 ms, and {within['0.05']} up to 50 ms.")
 
 
-def percentile(ascending: Sequence[float], percent: int) -> float:
-    return ascending[math.ceil(len(ascending) * percent / 100) - 1]
+def command_line() -> argparse.ArgumentParser:
+    parser = new_parser("allocate", __doc__)
+    add_count(parser, "--bursts", 10, "each on an empty node")
+    return parser
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(
-        "bench/allocate", description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter)
-    parser.add_argument("--bursts", type=int, default=10, help="each on an empty node")
-    bursts = parser.parse_args().bursts
-    if bursts < 1:
-        parser.error("it takes a burst or more")
-
+def main(arguments: argparse.Namespace) -> None:
     with start_gpu_node() as node:
         agent = node.start_agent(node.cards(12, 12, 12, 12), "--log-level=debug")
-        for number in range(bursts):
+        for number in range(arguments.bursts):
             burst(node, number)
         table = markdown(["", "calls", *PERCENTILES], [row(call, agent.log()) for call in CALLS])
-        print(f"{bursts} bursts of {PODS_IN_A_BURST} pods, Kubernetes {node.plane.version}\n"
+        print(f"{arguments.bursts} bursts of {PODS_IN_A_BURST} pods, Kubernetes {node.plane.version}\n"
               f"{hardware()}, shared with the control plane, the kubelet and containerd\n\n{table}\n\n"
               f"{seen_by_kubelet(node)}\n"
               f"The agent's peak memory: {peak_memory_mib(agent.pid):.1f} MiB. "
@@ -64,7 +54,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except ClusterError as error:
-        sys.exit(f"bench/allocate: {error}")
+    execute(command_line(), main)

@@ -3,6 +3,7 @@
 import os
 import platform
 import re
+import resource
 import time
 from pathlib import Path
 
@@ -11,6 +12,12 @@ def cpu_seconds(pid: int) -> float:
     """User and system time of all threads. Unlike /proc/PID/stat, it is not rounded to ticks."""
     clock = ~pid << 3 | 2  # What clock_getcpuclockid(3) returns, which Python does not offer.
     return time.clock_gettime(clock)
+
+
+def children_cpu_seconds() -> float:
+    """Of those that have ended."""
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 def peak_memory_mib(pid: int) -> float:

@@ -1,12 +1,8 @@
-"""Measures how tightly the policies pack, on the openb trace and on generated clusters.
-
-It builds nothing: it runs the binaries in build/bin, or in the folder that GPUSHARE_BIN names.
-"""
+"""Measures how tightly the policies pack, on the openb trace and on generated clusters."""
 
 import argparse
 import json
 import random
-import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -15,10 +11,10 @@ from pathlib import Path
 from statistics import fmean
 
 from benchmark import live_replay, traces
+from benchmark.command import add_count, execute, new_parser
 from benchmark.machine import hardware
 from benchmark.report import markdown
 from benchmark.traces import Trace
-from devcluster.errors import ClusterError
 from devcluster.process import run
 from devcluster.project import built_program
 
@@ -133,17 +129,16 @@ PARTS: dict[str, Callable[[Setup], Table]] = {
     part.__name__: part for part in (fill, departures, shift, aks, live, speed)}
 
 
-def parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser("bench/packing", description=__doc__)
+def command_line() -> argparse.ArgumentParser:
+    parser = new_parser("packing", __doc__)
     parser.add_argument("openb", type=Path, help="the folder with the trace's CSV files")
     parser.add_argument("--part", choices=PARTS, action="append", help="repeatable; else all")
     parser.add_argument("--list", action="append", help=f"repeatable; else {', '.join(PUBLISHED)}")
-    parser.add_argument("--most-seeds", type=int, default=10, metavar="N", help="for a quicker run")
-    return parser.parse_args()
+    add_count(parser, "--most-seeds", 10, "fewer make a quicker run")
+    return parser
 
 
-def main() -> None:
-    arguments = parse_arguments()
+def main(arguments: argparse.Namespace) -> None:
     print(hardware())
     with tempfile.TemporaryDirectory() as scratch:
         setup = Setup(arguments.openb, arguments.list or list(PUBLISHED), arguments.most_seeds, Path(scratch))
@@ -153,7 +148,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except (ClusterError, OSError) as error:
-        sys.exit(f"bench/packing: {error}")
+    execute(command_line(), main)

@@ -3,17 +3,19 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from benchmark.workloads import Workload
+from benchmark.workloads import ZONES, Workload
 from devcluster.api import Json
 from devcluster.constraints import HOST, ZONE, away_from, pod_term, spread
 from devcluster.errors import ClusterError
 
 REPLICAS = 20
-ZONES = 3
+FEWEST_NODES = 21  # A node for each replica, in even zones.
 
 
 class Replicas(Workload):
-    """Apps of 20 replicas, which by turns want a node each, even zones, or both. Takes 21 nodes or more."""
+    """Apps of 20 replicas, which by turns want a node each, even zones, or both."""
+
+    name = "replicas"
 
     def pod(self, index: int, scheduler_name: str) -> Json:
         app = f"app-{index // REPLICAS}"

@@ -1,21 +1,19 @@
-"""Times the kubectl plugin's summary beside `kubectl get pods -A`, on one large cluster.
-
-It builds nothing: it runs the binaries in build/bin, or in the folder that GPUSHARE_BIN names.
-"""
+"""Times the kubectl plugin's summary beside `kubectl get pods -A`, on one large cluster."""
 
 import argparse
-import statistics
 import subprocess
-import sys
 import time
 from collections.abc import Mapping
+from statistics import median
 
+from benchmark.arena import start_arena
+from benchmark.command import add_count, execute, new_parser
 from benchmark.contenders import OURS
 from benchmark.machine import hardware
+from benchmark.report import markdown
 from benchmark.workloads import CARDS, Workload
-from devcluster import manifests
 from devcluster.api import PODS
-from devcluster.control_plane import ControlPlane, start_control_plane
+from devcluster.control_plane import ControlPlane
 from devcluster.errors import ClusterError
 from devcluster.plugin import search_path
 from devcluster.recount import share_of
@@ -26,24 +24,17 @@ BASELINE = "kubectl get pods -A"
 _PODS_A_NODE = 2 * len(CARDS)
 
 
-def parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(
-        "bench/summary", description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter)
-    parser.add_argument("--nodes", type=int, default=1000, help=f"nodes of {len(CARDS)} cards")
-    parser.add_argument("--pods", type=int, default=10_000, help="pods, each with a share")
-    parser.add_argument("--rounds", type=int, default=5, help="runs of each command, in turn")
-    arguments = parser.parse_args()
-    if arguments.rounds < 1 or not 1 <= arguments.pods <= arguments.nodes * _PODS_A_NODE:
-        parser.error(f"it takes a round or more, and from 1 pod in all to {_PODS_A_NODE} a node")
-    return arguments
+def command_line() -> argparse.ArgumentParser:
+    parser = new_parser("summary", __doc__)
+    add_count(parser, "--nodes", 1000, f"nodes of {len(CARDS)} cards")
+    add_count(parser, "--pods", 10_000, f"pods, each with a share; at most {_PODS_A_NODE} a node")
+    add_count(parser, "--rounds", 5, "runs of each command, in turn")
+    return parser
 
 
-def populate(plane: ControlPlane, nodes: int, pods: int) -> int:
+def populate(plane: ControlPlane, pods: int) -> int:
     """Has the scheduler bind the pods, so that they are as large as real ones. Returns their shares' sum."""
-    workload = Workload()
-    manifests.install(plane)
-    plane.api.create_all(map(workload.node, range(nodes)))
-    created = plane.api.create_all(workload.pod(index, OURS.scheduler_name) for index in range(pods))
+    created = plane.api.create_all(Workload().pod(index, OURS.scheduler_name) for index in range(pods))
     with OURS.start(plane):
         wait_for(lambda: not plane.api.items(PODS, fieldSelector="spec.nodeName=", limit="1"),
                  "all pods to be bound", timeout=1800)
@@ -60,20 +51,18 @@ def seconds_of(command: str, expected: str, environment: Mapping[str, str]) -> f
 
 
 def table(runs: Mapping[str, list[float]]) -> str:
-    baseline = statistics.median(runs[BASELINE])
-    lines = ["| command | median, s | range, s | ratio |", "|---|--:|--:|--:|"]
-    for command, seconds in runs.items():
-        median = statistics.median(seconds)
-        spread = f"{min(seconds):.2f} to {max(seconds):.2f}"
-        lines.append(f"| `{command}` | {median:.2f} | {spread} | {median / baseline:.2f} |")
-    return "\n".join(lines)
+    baseline = median(runs[BASELINE])
+    rows = [[f"`{command}`", f"{median(seconds):.2f}", f"{min(seconds):.2f} to {max(seconds):.2f}",
+             f"{median(seconds) / baseline:.2f}"] for command, seconds in runs.items()]
+    return markdown(["command", "median, s", "range, s", "ratio"], rows)
 
 
-def main() -> None:
-    arguments = parse_arguments()
+def main(arguments: argparse.Namespace) -> None:
+    if arguments.pods > arguments.nodes * _PODS_A_NODE:
+        raise ClusterError(f"at most {_PODS_A_NODE} pods a node are sure to fit")
     path = search_path()
-    with start_control_plane() as plane:
-        booked, capacity = populate(plane, arguments.nodes, arguments.pods), arguments.nodes * sum(CARDS)
+    with start_arena(arguments.nodes) as plane:
+        booked, capacity = populate(plane, arguments.pods), arguments.nodes * sum(CARDS)
         environment = {"PATH": path, "KUBECONFIG": str(plane.admin_kubeconfig), "HOME": str(plane.folder)}
         expected = {BASELINE: f"pod-{arguments.pods - 1:06}",
                     "kubectl gpushare": f"\n{booked} of {capacity} GiB booked",
@@ -89,7 +78,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except ClusterError as error:
-        sys.exit(f"bench/summary: {error}")
+    execute(command_line(), main)

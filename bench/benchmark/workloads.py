@@ -1,23 +1,30 @@
-"""What is to be scheduled. A new workload is a subclass and an entry in backlog.WORKLOADS."""
+"""What is to be scheduled. A new workload is a subclass and an entry in compare.WORKLOADS."""
 
 import random
 from collections import Counter
 from collections.abc import Sequence
 
 from devcluster.api import Json
+from devcluster.constraints import ZONE
 from devcluster.errors import ClusterError
 from devcluster.objects import node, pod
 from devcluster.recount import share_of
 
 CARDS = [16] * 8
+ZONES = 3
+
+
+def node_name(index: int) -> str:
+    return f"gpu-{index:05}"
 
 
 class Workload:
     """Pods that ask for a share of 1 to 8, some CPU and some memory, and have no other rule."""
 
+    name = "shares"
+
     def node(self, index: int) -> Json:
-        return node(f"gpu-{index:05}", CARDS, inventory=True,
-                    labels={"topology.kubernetes.io/zone": f"zone-{index % 3}"})
+        return node(node_name(index), CARDS, inventory=True, labels={ZONE: f"zone-{index % ZONES}"})
 
     def pod(self, index: int, scheduler_name: str) -> Json:
         return pod(f"pod-{index:06}", random.Random(index).randint(1, 8),

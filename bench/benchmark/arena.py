@@ -1,0 +1,20 @@
+"""The cluster on which contenders take turns."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from benchmark.workloads import Workload
+from devcluster import manifests
+from devcluster.control_plane import ControlPlane, start_control_plane
+
+# A run's own pods. Those that outlast it are in other namespaces.
+RUN_PODS = "/api/v1/namespaces/default/pods"
+
+
+@contextmanager
+def start_arena(nodes: int) -> Iterator[ControlPlane]:
+    """It has the shipped roles and admission policies."""
+    with start_control_plane() as plane:
+        plane.api.create_all(map(Workload().node, range(nodes)))
+        manifests.install(plane)
+        yield plane

@@ -1,0 +1,110 @@
+"""Pods wait, and a contender starts. pods/s is from the first bind to the last, as a watch sees them.
+CPU time and memory are the contender's own, from its start to its last event; the times count from its start.
+The writes alone are curl's: the scheduler's Bindings, sent with its token, at the best pace of a first trial.
+"""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from benchmark import curl
+from benchmark.arena import RUN_PODS, start_arena
+from benchmark.bindings import binding
+from benchmark.contenders import OURS, TUNED, Contender
+from benchmark.events import count_events, wait_for_last_event
+from benchmark.figures import PEAK_MEMORY, Column, Figures, Run, median_of, take_turns
+from benchmark.goals import Goal, Outcome, ratio
+from benchmark.machine import cpu_seconds, peak_memory_mib
+from benchmark.observer import Observer, observe_binds
+from benchmark.plan import Plan
+from benchmark.replicas import FEWEST_NODES
+from benchmark.verification import verify
+from benchmark.workloads import CARDS, ZONES, Workload, node_name
+from devcluster.api import NODES, Json, object_path
+from devcluster.control_plane import ControlPlane
+
+RATE = Column("pods/s", "{:,.0f}")
+CPU_PER_POD = Column("CPU per pod", "{:.2f} ms")
+FIRST_BIND = Column("first bind", "{:.2f} s")
+LAST_EVENT = Column("last event", "{:.1f} s")
+EVENTS = Column("events", "{:,.0f}")
+
+WRITES_ALONE = "the binding writes alone"
+
+
+@dataclass(frozen=True)
+class Backlog:
+    plane: ControlPlane
+    workload: Workload
+    nodes: int
+    pods: int
+
+    def drain(self, contender: Contender) -> Figures:
+        return self._run(contender, partial(self._schedule, contender))
+
+    def write(self, pace: curl.Pace) -> Figures:
+        return self._run(OURS, partial(self._send_bindings, pace))
+
+    def _run(self, addressee: Contender, bind: Callable[[list[Json], Observer], Figures]) -> Figures:
+        api = self.plane.api
+        pods = self.plane.unchecked.create_all(
+            self.workload.pod(index, addressee.scheduler_name) for index in range(self.pods))
+        with observe_binds(api) as observer:
+            costs = bind(pods, observer)
+        verify(addressee, self.workload, api.items(NODES), api.items(RUN_PODS))
+        api.delete_all(RUN_PODS)
+        times = observer.bound.values()
+        return {RATE: (self.pods - 1) / (max(times) - min(times)), **costs}
+
+    def _schedule(self, contender: Contender, pods: list[Json], observer: Observer) -> Figures:
+        api = self.plane.api
+        earlier_events = count_events(api)
+        with contender.start(self.plane) as scheduler:
+            started = time.monotonic()
+            observer.wait(len(pods), scheduler)
+            last_event = wait_for_last_event(api, earlier_events + len(pods))
+            return {CPU_PER_POD: 1000 * cpu_seconds(scheduler.pid) / len(pods),
+                    PEAK_MEMORY: peak_memory_mib(scheduler.pid),
+                    FIRST_BIND: min(observer.bound.values()) - started,
+                    LAST_EVENT: last_event - started,
+                    EVENTS: count_events(api) - earlier_events}
+
+    def _send_bindings(self, pace: curl.Pace, pods: list[Json], observer: Observer) -> Figures:
+        # Dealt out in order to as many nodes of each zone, the pods keep every workload's rules.
+        nodes = self.nodes - self.nodes % ZONES
+        requests = [curl.Request(object_path(pod, "binding"), binding(pod, node_name(i % nodes), i // nodes))
+                    for i, pod in enumerate(pods)]
+        cost = curl.send_all(self.plane, requests, pace)
+        observer.wait(len(pods))
+        return {CPU_PER_POD: 1000 * cost.cpu_seconds / len(pods)}
+
+
+def measure(plan: Plan) -> Outcome:
+    nodes, pods = plan.scaled(1000, least=FEWEST_NODES), plan.scaled(3000)
+    sizes = f"{pods:,} pods ({plan.workload.name}) on {nodes:,} nodes of {len(CARDS)} cards"
+    with start_arena(nodes) as plane:
+        backlog = Backlog(plane, plan.workload, nodes, pods)
+        runs: dict[str, Run] = {}
+        if plan.paces:
+            pace = _best_pace(backlog, plan.paces)
+            runs[WRITES_ALONE] = partial(backlog.write, pace)
+            sizes += f"; curl over {pace}"
+        runs |= {each.title: partial(backlog.drain, each) for each in plan.among("ours", "tuned")}
+        results = take_turns(runs, plan.rounds)
+        # Its rate limit sets its figure, and makes a run long.
+        results |= take_turns({each.title: partial(backlog.drain, each) for each in plan.among("shipped")}, 1)
+
+    return Outcome(sizes, results, [
+        Goal("pods/s, to the writes alone", ratio(results, RATE, OURS.title, WRITES_ALONE), at_least=0.9),
+        Goal("pods/s, to kube-scheduler", ratio(results, RATE, OURS.title, TUNED.title), at_least=3),
+        Goal("CPU, to kube-scheduler", ratio(results, CPU_PER_POD, OURS.title, TUNED.title), at_most=0.1),
+        Goal("memory, to kube-scheduler", ratio(results, PEAK_MEMORY, OURS.title, TUNED.title), at_most=0.25),
+    ])
+
+
+def _best_pace(backlog: Backlog, paces: Sequence[curl.Pace]) -> curl.Pace:
+    if len(paces) == 1:
+        return paces[0]
+    trials = take_turns({str(pace): partial(backlog.write, pace) for pace in paces}, 1)
+    return max(paces, key=lambda pace: median_of(trials[str(pace)], RATE))
