@@ -3,12 +3,12 @@
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager
 from functools import partial
 from http.client import HTTPException
 
 from benchmark.arena import RUN_PODS
-from devcluster.api import Api
+from devcluster.api import Api, Json
 from devcluster.errors import ClusterError
 from devcluster.objects import pod
 from devcluster.process import Process
@@ -24,6 +24,7 @@ class Observer:
     def __init__(self, api: Api) -> None:
         self.bound: dict[str, float] = {}
         self._api = api
+        self._failure = ""
         newest = api.call("GET", f"{RUN_PODS}?limit=1")["metadata"]["resourceVersion"]
         self._thread = threading.Thread(target=self._follow, args=[newest], daemon=True)
 
@@ -41,9 +42,8 @@ class Observer:
         waiting(partial(self._has_seen, count), f"{count} binds", _PATIENCE_SECONDS)
 
     def _has_seen(self, count: int) -> bool:
-        watching = self._thread.is_alive()
-        if len(self.bound) < count and not watching:
-            raise ClusterError("the watch for binds fell silent or was cut: do all pods fit?")
+        if self._failure:
+            raise ClusterError(self._failure)
         return len(self.bound) >= count
 
     def _mark(self, name: str) -> None:
@@ -55,14 +55,26 @@ class Observer:
         self._api.delete(mark)
 
     def _follow(self, version: str) -> None:
-        # A form that no contender watches in, so that the API server does the same extra work for all.
-        events = self._api.watch(RUN_PODS, metadata_only=True, fieldSelector="spec.nodeName!=",
-                                 resourceVersion=version)
-        with suppress(OSError, HTTPException, ClusterError), closing(events):
-            for name in (each["object"]["metadata"]["name"] for each in events if each["type"] == "ADDED"):
-                self.bound[name] = time.monotonic()
+        try:
+            for event in self._events_since(version):
+                name = event["object"]["metadata"]["name"]
+                if event["type"] == "ADDED":
+                    self.bound[name] = time.monotonic()
                 if name == _LAST_MARK:
                     return
+        except TimeoutError:
+            self._failure = "the binds have stopped with pods left: do they all fit?"
+        except (OSError, HTTPException, ClusterError) as error:
+            self._failure = f"the watch for binds has failed: {error}"
+
+    def _events_since(self, version: str) -> Iterator[Json]:
+        """The API server ends a watch that falls behind in a burst."""
+        while True:
+            # A form that no contender watches in, so that the API server does the same extra work for all.
+            for event in self._api.watch(RUN_PODS, metadata_only=True, fieldSelector="spec.nodeName!=",
+                                         resourceVersion=version):
+                version = event["object"]["metadata"]["resourceVersion"]
+                yield event
 
 
 @contextmanager
