@@ -101,7 +101,7 @@ kube::StringMap allocation_annotations(const kube::Pod& pod, const std::optional
   // A Binding cannot remove a key, and every reader takes an empty value for none.
   kube::StringMap annotations;
   for (const std::string_view key : kRecordKeys) {
-    if (pod.meta.annotations.find(key) != nullptr) annotations.set(key, "");
+    if (pod.meta.annotations.contains(key)) annotations.set(key, "");
   }
   if (!request || allocation.empty()) return annotations;
 

@@ -7,14 +7,14 @@ namespace {
 kube::Resources held_by(const kube::Container& container, const kube::Pod& pod) {
   if (!container.granted) return container.requests;
   kube::Resources held = *container.granted;
-  if (!pod.status.resize_infeasible) held.raise_to(container.requests);
+  if (!pod.status->resize_infeasible) held.raise_to(container.requests);
   return held;
 }
 
 kube::Resources peak_requests(const kube::Pod& pod) {
   kube::Resources running;
   kube::Resources peak;
-  for (const kube::Container& container : pod.spec.containers) {
+  for (const kube::Container& container : pod.spec->containers) {
     if (container.role == kube::Container::Role::kInit) {
       // It runs alone, but for the sidecars that started before it.
       kube::Resources meanwhile = running;
@@ -36,10 +36,10 @@ bool can_be_set_for_whole_pod(std::string_view resource) {
 
 Demand demand_of(const kube::Pod& pod) {
   Demand demand{.resources = peak_requests(pod)};
-  for (const auto& [name, amount] : pod.spec.pod_requests) {
+  for (const auto& [name, amount] : pod.spec->pod_requests) {
     if (can_be_set_for_whole_pod(name)) demand.resources.set(name, amount);
   }
-  demand.resources += pod.spec.overhead;
+  demand.resources += pod.spec->overhead;
   demand.gpu = read_gpu_request(pod, demand.resources);
   return demand;
 }

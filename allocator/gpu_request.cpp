@@ -17,7 +17,7 @@ int at_most_all_cards(std::int64_t count) {
 
 GpuRequest read_fine_request(const kube::Pod& pod, const kube::Resources& requests) {
   std::int64_t most = 0;
-  for (const kube::Container& container : pod.spec.containers)
+  for (const kube::Container& container : pod.spec->containers)
     most = std::max(most, container.requests.get(names::kFineShares));
   const int cards = at_most_all_cards(most);
   const std::int64_t total = divide_rounding_up(requests.get(names::kFineMemory), kMebibyte);
@@ -30,8 +30,8 @@ GpuRequest read_fine_request(const kube::Pod& pod, const kube::Resources& reques
 }  // namespace
 
 std::optional<int> labelled_card_count(const kube::Pod& pod) {
-  const std::string* label = pod.meta.labels.find(names::kGpuCount);
-  const std::optional<std::int64_t> count = label != nullptr ? parse_integer(*label) : 1;
+  const std::optional<std::string_view> label = pod.meta.labels.find(names::kGpuCount);
+  const std::optional<std::int64_t> count = label ? parse_integer(*label) : 1;
   if (!count || *count < 1 || *count > kMostCards) return std::nullopt;
   return static_cast<int>(*count);
 }

@@ -72,7 +72,7 @@ Result<> validate_visible_devices(const kube::Container& container) {
 
 Result<> validate_card_count(const kube::Pod& pod, const kube::Resources& requests,
                              const GpuRequest& request) {
-  if (request.exclusive || pod.meta.labels.find(names::kGpuCount) == nullptr) return {};
+  if (request.exclusive || !pod.meta.labels.contains(names::kGpuCount)) return {};
   const std::optional<int> count = labelled_card_count(pod);
   if (!count)
     return fail("the label {} must be a number of cards, from 1 to {}", names::kGpuCount, kMostCards);
@@ -92,7 +92,7 @@ Result<> validate_gpu_request(const kube::Pod& pod, const kube::Resources& reque
   const std::optional<GpuRequest> request = read_gpu_request(pod, requests);
   if (!request) return {};
   if (Result<> valid = validate_one_form(requests); !valid) return valid;
-  for (const kube::Container& container : pod.spec.containers) {
+  for (const kube::Container& container : pod.spec->containers) {
     for (const Result<>& valid : {validate_units(container), validate_fine_share(container, request->cards),
                                   validate_visible_devices(container)}) {
       if (!valid) return valid;

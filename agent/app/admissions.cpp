@@ -101,7 +101,7 @@ std::optional<Admit> Admissions::glance(const Call& call) {
   if (suspect == nullptr) return std::nullopt;
 
   Result<kube::Pod> fresh = cluster_.read_pod(suspect->ns, suspect->name, call.give_up);
-  if (!fresh || fresh->spec.node_name != options_.node_name) return std::nullopt;
+  if (!fresh || fresh->node_name != options_.node_name) return std::nullopt;
   std::erase_if(scene->pods, [&](const kube::Pod& pod) { return suspect->is(pod); });
   scene->pods.push_back(*std::move(fresh));
 

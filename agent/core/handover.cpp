@@ -9,7 +9,7 @@
 namespace gpushare::agent {
 namespace {
 
-bool is_admitted(const kube::Pod& pod) { return pod.status.started && !pod.finished(); }
+bool is_admitted(const kube::Pod& pod) { return pod.started && !pod.finished(); }
 
 }  // namespace
 

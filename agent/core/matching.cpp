@@ -13,7 +13,7 @@ using Containers = std::vector<const kube::Container*>;
 // An ordinary init container is never listed, but containers are served in order, so a later one tells.
 Containers unserved(const ListedPod& listed, const kube::Pod& pod, std::string_view resource) {
   Containers containers;
-  for (const kube::Container& container : pod.spec.containers) {
+  for (const kube::Container& container : pod.spec->containers) {
     if (listed.shows_served(container, resource)) {
       containers.clear();
     } else if (container.requests.get(resource) > 0) {
@@ -27,7 +27,7 @@ Containers unserved(const ListedPod& listed, const kube::Pod& pod, std::string_v
 // when one of its containers next starts.
 bool may_ask_late(const kube::Pod& pod, const kube::Container& container) {
   return !pod.meta.terminating && container.role != kube::Container::Role::kInit &&
-         std::ranges::find(pod.status.running, container.name) == pod.status.running.end();
+         std::ranges::find(pod.status->running, container.name) == pod.status->running.end();
 }
 
 // Containers with fine shares all ask for the same number of devices, and the list does not show which of
@@ -43,7 +43,7 @@ bool is_accounted_for(const ListedPod& listed, const std::vector<kube::Pod>& rem
   const auto lacks = [&](std::string_view resource) { return !unserved(listed, *pod, resource).empty(); };
   if (pod == remembered.end() || std::ranges::any_of(kDeviceResources, lacks)) return false;
   // The record of a pod that was just adopted may still be on its way.
-  return pod->status.started || has_own_record(*pod) || !demand_of(*pod).gpu;
+  return pod->started || has_own_record(*pod) || !demand_of(*pod).gpu;
 }
 
 }  // namespace
@@ -56,7 +56,7 @@ std::vector<Caller> possible_callers(const Scene& scene, const Choice& choice) {
     Containers waiting = unserved(*listed, pod, choice.resource);
     std::erase_if(waiting, [&](const kube::Container* container) {
       return container->requests.get(choice.resource) != choice.units ||
-             (pod.status.started && !may_ask_late(pod, *container));
+             (pod.started && !may_ask_late(pod, *container));
     });
     if (!waiting.empty()) callers.push_back({&pod, next_in_turn(waiting, pod, scene.last_served)});
   }

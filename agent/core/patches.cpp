@@ -37,7 +37,7 @@ std::optional<std::string> publishing_patch(const kube::Node& node, const Offer&
 }
 
 std::optional<std::string> withdrawing_patch(const kube::Node& node) {
-  if (node.meta.annotations.find(names::kInventory) == nullptr) return std::nullopt;
+  if (!node.meta.annotations.contains(names::kInventory)) return std::nullopt;
   return json::object({{"metadata", metadata_with(names::kInventory, nullptr)}}).str();
 }
 

@@ -25,7 +25,7 @@ struct Scene {
 
   // Whether the kubelet took `other` in before `pod`, which it is asking for now.
   bool came_before(const kube::Pod& other, const kube::Pod& pod) const {
-    return other.meta.uid != pod.meta.uid && (other.status.started || find_listed(roster, other) != nullptr);
+    return other.meta.uid != pod.meta.uid && (other.started || find_listed(roster, other) != nullptr);
   }
 };
 

@@ -23,8 +23,7 @@ Unsure cannot_tell_apart(const std::vector<Caller>& callers) {
 // A pod that the kubelet has just rejected seems to hold its cards until the rejection is reported. One that
 // is deleted while still pending may never have had them, and is soon gone.
 bool may_hold_nothing(const kube::Pod& pod) {
-  return pod.status.phase == kube::PodStatus::Phase::kPending &&
-         (!pod.status.started || pod.meta.terminating);
+  return pod.status->phase == kube::PodStatus::Phase::kPending && (!pod.started || pod.meta.terminating);
 }
 
 bool room_may_open(const Scene& scene, const kube::Pod& pod) {

@@ -45,7 +45,7 @@ bool is_beyond_doubt(const CardSample& sample) {
 
 // A static pod's cgroup has another UID than its mirror, and a new container's ID is not yet in the status.
 bool runs_in(const Origin& origin, const kube::Pod& pod) {
-  return origin.pod_uid == pod.meta.uid || pod.status.container_names.find(origin.container_id) != nullptr;
+  return origin.pod_uid == pod.meta.uid || pod.status->container_names.contains(origin.container_id);
 }
 
 ContainerAccount& container_named(std::string_view name, PodAccount& pod) {
@@ -57,7 +57,7 @@ ContainerAccount& container_named(std::string_view name, PodAccount& pod) {
 void enter_use(PodAccount& account, const kube::Pod& pod, const std::vector<GpuProcess>& processes) {
   for (const auto& [pid, used, origin] : processes) {
     if (!origin || !runs_in(*origin, pod)) continue;
-    container_named(pod.status.container_names.get(origin->container_id), account).used +=
+    container_named(pod.status->container_names.get(origin->container_id), account).used +=
         used.value_or(MiB(0));
   }
 }
@@ -67,7 +67,7 @@ void enter_share(PodAccount& account, const kube::Pod& pod, const GpuRequest& re
   account.share = request.exclusive ? card.memory : request.on_each_of(card_count);
   account.whole = request.exclusive;
   const int parts = std::cmp_equal(card_count, request.cards) ? request.cards : 1;
-  for (const kube::Container& container : pod.spec.containers) {
+  for (const kube::Container& container : pod.spec->containers) {
     const std::optional<GpuRequest> own = read_gpu_request(pod, container.requests);
     // An init container's request is not in addition to the others'.
     const bool idle_init =

@@ -34,7 +34,7 @@ std::vector<MarkChange> Marker::changes(const std::vector<Eviction>& due, const 
     const auto pod =
         std::ranges::find_if(pods, [&](const kube::Pod& each) { return each.meta.uid == eviction.pod_uid; });
     // Evicting a static pod's mirror would not stop it.
-    if (pod == pods.end() || pod->spec.mirror || read_eviction_mark(*pod) || !begin_write(*pod, now))
+    if (pod == pods.end() || pod->spec->mirror || read_eviction_mark(*pod) || !begin_write(*pod, now))
       continue;
     changes.push_back({*pod, dated(eviction.mark, wall_time)});
     next_mark_ = now + kPause;

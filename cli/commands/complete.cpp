@@ -29,7 +29,7 @@ Words names_in_cluster(const Options& options, const char* fields = "") {
     return {};
   Words offered;
   for (const kube::Ref<T>& object : snapshot.all<T>()) {
-    if (object->meta.labels.find(names::kRole) == nullptr) offered.push_back(object->meta.name);
+    if (!object->meta.labels.contains(names::kRole)) offered.push_back(object->meta.name);
   }
   return offered;
 }

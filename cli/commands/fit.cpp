@@ -90,7 +90,7 @@ Result<Manifest> read_manifests(const Session& session, Admission& admission) {
 
 bool needs_storage(const Manifest& manifest) {
   return std::ranges::any_of(manifest.workloads, [](const Workload& workload) {
-    return workload.pod.object.spec.has_storage() || !workload.claim_templates.empty();
+    return workload.pod.object.spec->has_storage() || !workload.claim_templates.empty();
   });
 }
 

@@ -18,7 +18,7 @@ std::vector<PodInfo> gpu_pods(const Snapshot& snapshot) {
     const PodInfo pod(object);
     if (pod.demand.gpu && !is_stand_in(*object))
       pods.push_back(
-          pod.on(object->spec.node_name, object->bound() ? recorded_allocation(*object) : Allocation()));
+          pod.on(object->node_name, object->bound() ? recorded_allocation(*object) : Allocation()));
   }
   return pods;
 }
@@ -26,14 +26,14 @@ std::vector<PodInfo> gpu_pods(const Snapshot& snapshot) {
 Cell status_of(const kube::Pod& pod) {
   if (pod.meta.terminating) return {"Terminating", Tone::kFaint};
   if (!pod.bound()) return {"Waiting", Tone::kCaution};
-  return pod.status.phase == kube::PodStatus::Phase::kRunning ? "Running" : "Starting";
+  return pod.status->phase == kube::PodStatus::Phase::kRunning ? "Running" : "Starting";
 }
 
 std::string waiting_reason(const kube::Pod& pod) {
   if (pod.bound()) return "";
-  if (pod.spec.gated) return "it is held back by its schedulingGates";
-  if (pod.status.not_scheduled) return pod.status.not_scheduled->message;
-  return fmt::format("{} has not looked at it: is that scheduler running?", pod.spec.scheduler_name);
+  if (pod.spec->gated) return "it is held back by its schedulingGates";
+  if (pod.status->not_scheduled) return pod.status->not_scheduled->message;
+  return fmt::format("{} has not looked at it: is that scheduler running?", pod.spec->scheduler_name);
 }
 
 Cell share_of(const PodInfo& pod) {

@@ -74,7 +74,7 @@ void add_readings(std::vector<Reading>& readings, const kube::Ref<kube::Pod>& po
                   const NodeUse& node) {
   const std::vector<std::size_t> slots = slots_used_by(*pod, node);
   Reading reading{.pod = pod, .whole = request.exclusive};
-  reading.settled = pod->status.started && node.report.time - *pod->status.started >= kSettlingTime;
+  reading.settled = pod->started && node.report.time - *pod->started >= kSettlingTime;
   if (!request.exclusive) reading.requested = request.on_each_of(slots.size());
   if (slots.empty()) readings.push_back(reading);
   for (const std::size_t slot : slots) {
@@ -94,7 +94,7 @@ Top take_top(const Snapshot& snapshot, WallTime now) {
   for (const kube::Ref<kube::Pod>& pod : snapshot.all<kube::Pod>()) {
     const std::optional<GpuRequest> request = demand_of(*pod).gpu;
     if (!request || !pod->bound()) continue;
-    const std::string& name = pod->spec.node_name;
+    const std::string& name = pod->node_name;
     if (!top.nodes.contains(name)) {
       top.nodes[name] = objects.contains(name) ? use_of(*objects[name], now) : NodeUse{.lack = "it is gone"};
     }
@@ -125,7 +125,7 @@ Judgement judge(const Reading& reading) {
 Row reading_row(const Reading& reading, const Options& options) {
   const auto& [pod, card, requested, whole, use, settled] = reading;
   Row row = {pod->meta.name,
-             pod->spec.node_name,
+             pod->node_name,
              card ? std::to_string(*card) : "-",
              requested ? memory_text(*requested) : "whole",
              use ? memory_text(use->used) : "-",
@@ -174,7 +174,7 @@ json::Text reading_json(const Reading& reading) {
   const json::Text unknown = nullptr;
   return json::object({{"namespace", pod->meta.ns},
                        {"name", pod->meta.name},
-                       {"node", pod->spec.node_name},
+                       {"node", pod->node_name},
                        {"card", card ? *card : unknown},
                        {"whole", whole},
                        {"requestedMiB", requested ? requested->count() : unknown},

@@ -114,7 +114,7 @@ Result<Answer> why_command(Session& session) {
   if (found == pods.end()) return fail("there is no pod \"{}\" in namespace {}", name, session.ns);
   const kube::Pod& pod = **found;
 
-  return session.show(snapshot.catalog(!pod.bound() && pod.spec.has_storage()), [&] {
+  return session.show(snapshot.catalog(!pod.bound() && pod.spec->has_storage()), [&] {
     scheduler::ClusterView view;
     snapshot.fill(view);
     const Diagnosis diagnosis = diagnose(*found, pods, view, *settings);

@@ -37,11 +37,10 @@ bool is_agent_pod(const PodInfo* pod) {
 // An agent outside a pod shows by its work.
 bool has_agent(const NodeState& node) {
   const auto runs_agent = [](const PodInfo* pod) {
-    return is_agent_pod(pod) && !pod->object->status.running.empty();
+    return is_agent_pod(pod) && !pod->object->status->running.empty();
   };
   return std::ranges::any_of(node.pods(), runs_agent) ||
-         (node.object().meta.annotations.find(names::kInventory) != nullptr &&
-          offered(node, names::kGpuMemory) > 0);
+         (node.object().meta.annotations.contains(names::kInventory) && offered(node, names::kGpuMemory) > 0);
 }
 
 bool is_other_plugin(const PodInfo* pod) {
@@ -85,7 +84,7 @@ Findings check_scheduler(const Evidence& evidence) {
   std::vector<std::string> ignored;
   for (const kube::Ref<kube::Pod>& pod : evidence.pods) {
     const bool overdue = evidence.now - pod->meta.created > std::chrono::minutes(1);
-    if (evidence.settings.would_try(*pod) && !pod->status.not_scheduled && overdue)
+    if (evidence.settings.would_try(*pod) && !pod->status->not_scheduled && overdue)
       ignored.push_back(pod->meta.full_name());
   }
   if (ignored.empty()) return {};

@@ -62,8 +62,8 @@ std::vector<std::string> foreign_nodes_open_to(const kube::Pod& pod, int cards,
     const kube::Node& object = node->object();
     if (std::ssize(node->cards().cards()) < cards || !object.meta.annotations.get(names::kInventory).empty())
       continue;
-    if (pod.bound() ? pod.spec.node_name == node->name()
-                    : pod.spec.selects(object) && pod.spec.repelled_by(object) == nullptr)
+    if (pod.bound() ? pod.node_name == node->name()
+                    : pod.spec->selects(object) && pod.spec->repelled_by(object) == nullptr)
       open.push_back(node->name());
   }
   return open;
@@ -76,7 +76,7 @@ Findings check_scheduler_names(const Evidence& evidence) {
   for (const Template& workload : evidence.templates) {
     const std::optional<GpuRequest> request = demand_of(workload.pod).gpu;
     if (evidence.settings.serves(workload.pod) || !request || request->exclusive) continue;
-    const std::string& name = workload.pod.spec.scheduler_name;
+    const std::string& name = workload.pod.spec->scheduler_name;
     const std::string fault = name == "default-scheduler"
                                   ? "has no schedulerName"
                                   : fmt::format("names \"{}\", which the scheduler does not serve", name);
@@ -126,7 +126,7 @@ Findings check_cards(const Evidence& evidence) {
 Findings check_failed_pods(const Evidence& evidence) {
   std::map<std::string, std::vector<const kube::Pod*>> by_namespace;
   for (const kube::Ref<kube::Pod>& pod : evidence.pods) {
-    if (pod->status.phase == kube::PodStatus::Phase::kFailed && demand_of(*pod).gpu)
+    if (pod->status->phase == kube::PodStatus::Phase::kFailed && demand_of(*pod).gpu)
       by_namespace[pod->meta.ns].push_back(pod.get());
   }
   Findings findings;
@@ -135,7 +135,7 @@ Findings check_failed_pods(const Evidence& evidence) {
     const kube::Pod& example = *pods.back();
     findings.push_back(
         {fmt::format("Namespace {} has {} Failed GPU pods, such as {}{}.", ns, pods.size(), example.meta.name,
-                     example.status.reason.empty() ? "" : " (" + example.status.reason + ")"),
+                     example.status->reason.empty() ? "" : " (" + example.status->reason + ")"),
          fmt::format("Find the cause: kubectl describe pod {} -n {}", example.meta.name, ns),
          fmt::format("Then: kubectl delete pods -n {} --field-selector status.phase=Failed", ns)});
   }

@@ -32,9 +32,9 @@ std::vector<Source> Admission::sources(bool needs_storage) {
 
 Result<kube::Pod> Admission::admit(const NewPod& pod) const {
   kube::Pod admitted = pod.object;
-  if (const Result<> applied = apply_priority(pod.priority_class, admitted.spec); !applied)
+  if (const Result<> applied = apply_priority(pod.priority_class, admitted.spec.edit()); !applied)
     return applied.error();
-  if (const Result<> applied = apply_runtime(pod.runtime_class, admitted.spec); !applied)
+  if (const Result<> applied = apply_runtime(pod.runtime_class, admitted.spec.edit()); !applied)
     return applied.error();
   apply_default_requests(admitted);
   return admitted;
@@ -95,7 +95,7 @@ void Admission::apply_default_requests(kube::Pod& pod) const {
   std::vector<kube::Resources::Named> defaults = found->second.others();
   defaults.insert(defaults.end(),
                   {{"cpu", found->second.cpu().count()}, {"memory", found->second.memory().count()}});
-  for (kube::Container& container : pod.spec.containers) {
+  for (kube::Container& container : pod.spec.edit().containers) {
     for (const auto& [name, amount] : defaults) {
       if (container.requests.get(name) == 0) container.requests.set(name, amount);
     }

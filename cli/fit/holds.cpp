@@ -15,9 +15,9 @@ kube::Ref<kube::Pod> imagined_hold(const std::string& node, std::string_view car
   hold.meta.uid = hold.meta.name = fmt::format("hold:{}:{}", node, card);
   hold.meta.labels.set(names::kRole, kHoldRole);
   hold.meta.annotations.set(names::kHeldCard, card);
-  hold.spec.node_name = node;
-  hold.spec.priority = std::numeric_limits<std::int32_t>::max();
-  hold.spec.containers.emplace_back().requests.set(names::kWholeGpu, 1);
+  hold.node_name = node;
+  hold.spec.edit().priority = std::numeric_limits<std::int32_t>::max();
+  hold.spec.edit().containers.emplace_back().requests.set(names::kWholeGpu, 1);
   return std::make_shared<const kube::Pod>(std::move(hold));
 }
 

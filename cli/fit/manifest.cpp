@@ -65,11 +65,11 @@ kube::StringMap controller_labels(const std::string& kind, const std::string& na
 NewPod read_template(const YamlField& pod, kube::StringMap labels, const std::string& ns,
                      const std::string& name) {
   for (const auto& [key, value] : pod["metadata"]["labels"].members()) {
-    if (labels.find(key) == nullptr) labels.set(key, value.text());
+    if (!labels.contains(key)) labels.set(key, value.text());
   }
   kube::StringMap annotations;
   for (const auto& [key, value] : pod["metadata"]["annotations"].members()) {
-    if (annotations.find(key) == nullptr) annotations.set(key, value.text());
+    if (!annotations.contains(key)) annotations.set(key, value.text());
   }
   if (pod["spec"]["containers"].items().empty())
     pod["spec"]["containers"].reject("a pod needs at least one container");

@@ -105,18 +105,18 @@ class Rehearsal {
     if (fit.workload->kind != "Pod") pod.meta.name += fmt::format("-{}", index);
     pod.meta.uid = fmt::format("new:{}", replicas_made_++);
     pod.meta.created = view_.time();
-    std::erase_if(pod.spec.claims, [](const kube::ClaimUse& use) { return use.ephemeral; });
+    std::erase_if(pod.spec.edit().claims, [](const kube::ClaimUse& use) { return use.ephemeral; });
     for (const ClaimTemplate& each : fit.workload->claim_templates) {
       kube::Claim claim = admission_.admit(each.claim);
       // An ephemeral claim is always new, so it gets a name that no claim has.
       claim.meta.name = each.volume + "-" + (each.ephemeral ? pod.meta.uid : pod.meta.name);
-      pod.spec.claims.push_back({claim.meta.name});
+      pod.spec.edit().claims.push_back({claim.meta.name});
       create_claim(std::move(claim));
     }
     const auto is_unknown = [&](const kube::ClaimUse& use) {
       return bound_elsewhere_.contains(pod.meta.ns + "/" + use.claim);
     };
-    if (std::erase_if(pod.spec.claims, is_unknown) > 0 && index == 0) {
+    if (std::erase_if(pod.spec.edit().claims, is_unknown) > 0 && index == 0) {
       fit.notes.emplace_back(
           "It has new claims that are bound without the scheduler. Their volumes are taken to reach every "
           "node.");
@@ -132,24 +132,23 @@ class Rehearsal {
 };
 
 // A pod that our scheduler would never see is judged as if it would, with a note.
-void take_as_ours(kube::Pod& admitted, const scheduler::Settings& settings, Fit& fit) {
-  kube::PodSpec& pod = admitted.spec;
-  const std::optional<GpuRequest> request = demand_of(admitted).gpu;
+void take_as_ours(kube::Pod& pod, const scheduler::Settings& settings, Fit& fit) {
+  const std::optional<GpuRequest> request = demand_of(pod).gpu;
   if (!request) fit.notes.emplace_back("It asks for no GPU.");
-  if (!settings.serves(admitted)) {
+  if (!settings.serves(pod)) {
     const std::string consequence =
         request && !request->exclusive
             ? "To be placed like this it needs schedulerName: " + settings.names.front()
             : "That scheduler may choose other nodes";
-    fit.notes.push_back(fmt::format("It is left to \"{}\". {}.", pod.scheduler_name, consequence));
+    fit.notes.push_back(fmt::format("It is left to \"{}\". {}.", pod.spec->scheduler_name, consequence));
   }
-  if (pod.gated) fit.notes.emplace_back("It will wait until its schedulingGates are removed.");
-  if (!pod.node_name.empty()) {
+  if (pod.spec->gated) fit.notes.emplace_back("It will wait until its schedulingGates are removed.");
+  if (pod.bound()) {
     fit.notes.push_back(
         fmt::format("Its nodeName bypasses every scheduler. Only node {} was tried.", pod.node_name));
     const kube::Requirement on_that_node{.key = "metadata.name",
                                          .values = {std::exchange(pod.node_name, "")}};
-    pod.node_affinity.required = kube::NodeSelector{{{.fields = {on_that_node}}}};
+    pod.spec.edit().node_affinity.required = kube::NodeSelector{{{.fields = {on_that_node}}}};
   }
 }
 
@@ -191,7 +190,7 @@ Result<std::vector<Fit>> rehearse(const Manifest& manifest, const Admission& adm
   }
 
   std::ranges::stable_sort(turns, {}, [](const auto& turn) {
-    return std::pair(-std::int64_t{turn.first->spec.priority}, turn.first->meta.created);
+    return std::pair(-std::int64_t{turn.first->spec->priority}, turn.first->meta.created);
   });
   for (const auto& [pod, fit] : turns) {
     if (fit != nullptr) {

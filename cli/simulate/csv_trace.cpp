@@ -113,7 +113,7 @@ TracePod read_pod(Csv::Row& row, const CardSizes& sizes) {
   pod.meta.name = row.text("name");
   kube::Resources requests = read_host(row);
   read_gpus(row, sizes, requests);
-  pod.spec.containers.push_back({.name = "main", .requests = std::move(requests)});
+  pod.spec.edit().containers.push_back({.name = "main", .requests = std::move(requests)});
 
   std::string models(row.text("gpu_spec"));
   std::ranges::replace(models, '|', ',');

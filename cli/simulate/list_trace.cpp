@@ -30,9 +30,9 @@ Result<TraceNode> take_node(kube::Node node) {
 
 // Its volumes stay behind: the List does not say where they reach.
 TracePod take_pod(kube::Pod pod) {
-  pod.spec.node_name.clear();
-  pod.spec.claims.clear();
-  pod.spec.inline_disks.clear();
+  pod.node_name.clear();
+  pod.spec.edit().claims.clear();
+  pod.spec.edit().inline_disks.clear();
   pod.meta.terminating = false;
   pod.status = {};
   const auto created = std::chrono::floor<std::chrono::seconds>(pod.meta.created.time_since_epoch());
@@ -68,7 +68,7 @@ class ListReader {
     if (pod.over() || is_hold(pod) || is_stand_in(pod)) return {};
     if (!scheduler::comes_with_its_node(pod))
       return add<TracePod>(take_pod(std::move(pod)), trace_.pods, kMostPods);
-    std::vector<kube::Ref<kube::Pod>>& residents = residents_[pod.spec.node_name];
+    std::vector<kube::Ref<kube::Pod>>& residents = residents_[pod.node_name];
     residents.push_back(std::make_shared<const kube::Pod>(std::move(pod)));
     return {};
   }

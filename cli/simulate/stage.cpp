@@ -14,7 +14,7 @@ using scheduler::PodInfo;
 constexpr std::string_view kHostnameLabel = "kubernetes.io/hostname";
 
 bool names_a_node(const TracePod& pod) {
-  const std::optional<kube::NodeSelector>& required = pod.object->spec.node_affinity.required;
+  const std::optional<kube::NodeSelector>& required = pod.object->spec->node_affinity.required;
   return required &&
          std::ranges::any_of(required->terms, [](const auto& term) { return !term.fields.empty(); });
 }
@@ -75,12 +75,12 @@ const NodeState& Stage::add_node(const TraceNode& node) {
   if (!keep_names_ || view_.find_node(copy->meta.name) != nullptr)
     copy->meta.name = fmt::format("{:05}-{}", view_.nodes().size(), copy->meta.name);
   const std::string name = copy->meta.name;
-  if (grow_ || copy->meta.labels.find(kHostnameLabel) == nullptr) copy->meta.labels.set(kHostnameLabel, name);
+  if (grow_ || !copy->meta.labels.contains(kHostnameLabel)) copy->meta.labels.set(kHostnameLabel, name);
   view_.put(kube::Ref<kube::Node>(std::move(copy)));
   for (const kube::Ref<kube::Pod>& resident : node.residents) {
     auto pod = std::make_shared<kube::Pod>(*resident);
     pod->meta.uid = name + "/" + pod->meta.full_name();
-    pod->spec.node_name = name;
+    pod->node_name = name;
     view_.put(kube::Ref<kube::Pod>(std::move(pod)));
   }
   const NodeState& added = *view_.find_node(name);

@@ -128,7 +128,7 @@ std::vector<std::string> rollout_advice(const PodInfo& pod, const std::string& o
 Diagnosis diagnose_bound(const kube::Ref<kube::Pod>& pod, const ClusterView& view) {
   Diagnosis diagnosis{.state = "bound",
                       .summary = "It is scheduled.",
-                      .node = pod->spec.node_name,
+                      .node = pod->node_name,
                       .cards = recorded_allocation(*pod)};
   const PodInfo placed = PodInfo(pod).on(diagnosis.node, diagnosis.cards);
   const scheduler::NodeState* node = view.find_node(diagnosis.node);
@@ -162,7 +162,7 @@ Diagnosis diagnose_unplaced(const PodInfo& waiting, ClusterView& view, const sch
                    .node = placement->node->name(),
                    .cards = placement->cards};
     // Volumes, a failing bind and a node that rejects pods are known only to the running scheduler.
-    const std::optional<kube::NotScheduled>& said = pod.object->status.not_scheduled;
+    const std::optional<kube::NotScheduled>& said = pod.object->status->not_scheduled;
     fits.advice = {said ? "The scheduler last said: " + said->message : "No scheduler has looked at it yet.",
                    "If it stays pending, `kubectl gpushare doctor` tells whether the scheduler runs."};
     return fits;
@@ -190,7 +190,7 @@ std::string other_scheduler_advice(const PodInfo& pod, const scheduler::Settings
   if (pod.share() != nullptr)
     return fmt::format("To have it placed card by card, set spec.schedulerName to {}.",
                        settings.names.front());
-  const std::optional<kube::NotScheduled>& said = pod.object->status.not_scheduled;
+  const std::optional<kube::NotScheduled>& said = pod.object->status->not_scheduled;
   return said ? "Its scheduler last said: " + said->message : "Its scheduler has not looked at it yet.";
 }
 
@@ -208,7 +208,7 @@ void add_stand_ins(std::vector<std::string> stand_ins, Diagnosis& diagnosis) {
 Diagnosis diagnose(const kube::Ref<kube::Pod>& pod, const std::vector<kube::Ref<kube::Pod>>& pods,
                    ClusterView& view, const scheduler::Settings& settings) {
   if (pod->over()) {
-    const std::string cause = pod->status.reason.empty() ? "" : fmt::format(" ({})", pod->status.reason);
+    const std::string cause = pod->status->reason.empty() ? "" : fmt::format(" ({})", pod->status->reason);
     return {.state = "finished", .summary = fmt::format("It has ended{}, and holds nothing.", cause)};
   }
   if (pod->bound()) return diagnose_bound(pod, view);
@@ -222,10 +222,10 @@ Diagnosis diagnose(const kube::Ref<kube::Pod>& pod, const std::vector<kube::Ref<
   Diagnosis diagnosis = diagnose_unplaced(waiting, view, settings);
   if (!settings.serves(*pod)) {
     diagnosis.state = "other-scheduler";
-    diagnosis.summary = fmt::format("It is left to \"{}\". With this scheduler: {}", pod->spec.scheduler_name,
-                                    diagnosis.summary);
+    diagnosis.summary = fmt::format("It is left to \"{}\". With this scheduler: {}",
+                                    pod->spec->scheduler_name, diagnosis.summary);
     diagnosis.advice = {other_scheduler_advice(waiting, settings)};
-  } else if (pod->spec.gated) {
+  } else if (pod->spec->gated) {
     diagnosis.state = "gated";
     diagnosis.summary = "It is held back by its schedulingGates. Without them: " + diagnosis.summary;
     diagnosis.advice = {"Whoever set spec.schedulingGates must remove them."};

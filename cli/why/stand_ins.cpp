@@ -33,9 +33,9 @@ std::vector<std::string> stand_ins_for(const scheduler::PodInfo& waiting,
   if (!waiting.demand.gpu) return found;
   for (const kube::Ref<kube::Pod>& pod : pods) {
     // The autoscaler sees it only once it is marked as unschedulable.
-    if (!is_stand_in(*pod) || pod->over() || !pod->status.not_scheduled) continue;
+    if (!is_stand_in(*pod) || pod->over() || !pod->status->not_scheduled) continue;
     if (demand_of(*pod).resources.get(names::kWholeGpu) >= waiting.demand.gpu->cards &&
-        keeps_to_nodes_of(waiting.spec(), pod->spec))
+        keeps_to_nodes_of(waiting.spec(), *pod->spec))
       found.push_back(pod->meta.full_name());
   }
   return found;

@@ -49,9 +49,9 @@ SpreadConstraint decode_spread_constraint(json::View constraint, const ObjectMet
                            .honor_node_affinity = constraint["nodeAffinityPolicy"].text() != "Ignore",
                            .honor_taints = constraint["nodeTaintsPolicy"].text() == "Honor"};
   for (const json::View key : constraint["matchLabelKeys"].items()) {
-    const std::string* value = pod.labels.find(key.text());
-    if (value != nullptr && decoded.pods) {
-      decoded.pods->requirements.push_back({.key = key.string(), .values = {*value}});
+    const std::optional<std::string_view> value = pod.labels.find(key.text());
+    if (value && decoded.pods) {
+      decoded.pods->requirements.push_back({.key = key.string(), .values = {std::string(*value)}});
     }
   }
   return decoded;

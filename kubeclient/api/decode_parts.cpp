@@ -15,6 +15,16 @@ Resources decode_resources(json::View list, std::int64_t if_unreadable) {
   return resources;
 }
 
+template <typename Wanted>
+StringMap decode_entries(json::View map, const Wanted& wanted) {
+  std::vector<StringMap::Entry> entries;
+  entries.reserve(map.members().size());
+  for (const auto [key, value] : map.members()) {
+    if (wanted(key)) entries.emplace_back(key, value.text());
+  }
+  return StringMap(std::move(entries));
+}
+
 Requirement::Operator decode_operator(std::string_view name) {
   using Operator = Requirement::Operator;
   if (name == "In") return Operator::kIn;
@@ -35,21 +45,18 @@ Requirement decode_requirement(json::View requirement) {
 }  // namespace
 
 ObjectMeta decode_meta(json::View metadata, const Interest& interest) {
-  ObjectMeta meta{.ns = metadata["namespace"].string(),
-                  .name = metadata["name"].string(),
-                  .uid = metadata["uid"].string(),
-                  .resource_version = metadata["resourceVersion"].string(),
-                  .created = parse_rfc3339(metadata["creationTimestamp"].text()).value_or(WallTime()),
-                  .terminating = static_cast<bool>(metadata["deletionTimestamp"])};
-  for (const json::Member label : metadata["labels"].members())
-    meta.labels.set(label.name, label.value.text());
-  for (const json::Member annotation : metadata["annotations"].members()) {
-    const auto covers = [&](std::string_view prefix) { return annotation.name.starts_with(prefix); };
-    if (std::ranges::any_of(interest.annotation_prefixes, covers)) {
-      meta.annotations.set(annotation.name, annotation.value.text());
-    }
-  }
-  return meta;
+  const auto is_of_interest = [&](std::string_view key) {
+    return std::ranges::any_of(interest.annotation_prefixes,
+                               [&](std::string_view prefix) { return key.starts_with(prefix); });
+  };
+  return {.ns = metadata["namespace"].string(),
+          .name = metadata["name"].string(),
+          .uid = metadata["uid"].string(),
+          .resource_version = metadata["resourceVersion"].string(),
+          .created = parse_rfc3339(metadata["creationTimestamp"].text()).value_or(WallTime()),
+          .terminating = static_cast<bool>(metadata["deletionTimestamp"]),
+          .labels = decode_entries(metadata["labels"], [](std::string_view /*key*/) { return true; }),
+          .annotations = decode_entries(metadata["annotations"], is_of_interest)};
 }
 
 json::View controller_of(json::View metadata) {

@@ -5,6 +5,7 @@
 #include "kubeclient/api/decode_disk.h"
 #include "kubeclient/api/decode_parts.h"
 #include "kubeclient/api/pod_defaults.h"
+#include "kubeclient/api/pod_sharing.h"
 
 namespace gpushare::kube {
 namespace {
@@ -54,7 +55,6 @@ PodSpec decode_pod_spec(json::View spec, json::View status, const ObjectMeta& me
                         const Interest& interest) {
   const json::View affinity = spec["affinity"];
   PodSpec decoded{.scheduler_name = spec["schedulerName"].string(),
-                  .node_name = spec["nodeName"].string(),
                   .priority = decode_int(spec["priority"]),
                   .may_preempt = spec["preemptionPolicy"].text() != "Never",
                   .gated = !spec["schedulingGates"].items().empty(),
@@ -95,7 +95,6 @@ PodStatus::Phase decode_phase(std::string_view phase) {
 PodStatus decode_pod_status(json::View status) {
   PodStatus decoded{.phase = decode_phase(status["phase"].text()),
                     .reason = status["reason"].string(),
-                    .started = parse_rfc3339(status["startTime"].text()),
                     .nominated_node = status["nominatedNodeName"].string()};
   for (const json::View condition : status["conditions"].items()) {
     const std::string_view type = condition["type"].text();
@@ -120,15 +119,15 @@ std::vector<std::string> decode_running(json::View status) {
 
 // The status has an ID as "containerd://ID".
 StringMap decode_container_names(json::View status) {
-  StringMap names;
+  std::vector<StringMap::Entry> names;
   for (const std::string_view list :
        {"initContainerStatuses", "containerStatuses", "ephemeralContainerStatuses"}) {
     for (const json::View container : status[list].items()) {
       const std::string_view id = container["containerID"].text();
-      if (!id.empty()) names.set(id.substr(id.rfind('/') + 1), container["name"].text());
+      if (!id.empty()) names.emplace_back(id.substr(id.rfind('/') + 1), container["name"].text());
     }
   }
-  return names;
+  return StringMap(std::move(names));
 }
 
 // A Deployment names each of its ReplicaSets after itself and the hash of the template.
@@ -141,16 +140,32 @@ std::string decode_workload(json::View controller, const ObjectMeta& pod) {
   return fmt::format("Deployment/{}", name.substr(0, name.size() - hash.size()));
 }
 
+// A DaemonSet pins each of its pods by the node's name. Once the pod is there that says nothing, and would
+// only keep it from sharing its spec.
+void forget_pin(NodeAffinity& affinity) {
+  const auto is_pin = [](const NodeSelectorTerm& term) { return term.labels.requirements.empty(); };
+  if (affinity.required && std::ranges::all_of(affinity.required->terms, is_pin)) affinity.required.reset();
+}
+
 }  // namespace
 
 Pod decode_pod(json::View pod, const Interest& interest) {
-  Pod decoded{.meta = decode_meta(pod["metadata"], interest), .status = decode_pod_status(pod["status"])};
-  decoded.spec = decode_pod_spec(pod["spec"], pod["status"], decoded.meta, interest);
-  if (interest.running_containers) decoded.status.running = decode_running(pod["status"]);
-  if (interest.container_ids) decoded.status.container_names = decode_container_names(pod["status"]);
-  decoded.spec.mirror = static_cast<bool>(pod["metadata"]["annotations"]["kubernetes.io/config.mirror"]);
-  if (interest.workloads) decoded.workload = decode_workload(controller_of(pod["metadata"]), decoded.meta);
-  if (interest.defaults) apply_defaults(pod["spec"], decoded);
+  const json::View metadata = pod["metadata"];
+  Pod decoded{.meta = decode_meta(metadata, interest),
+              .node_name = pod["spec"]["nodeName"].string(),
+              .started = parse_rfc3339(pod["status"]["startTime"].text())};
+  if (interest.workloads) decoded.workload = decode_workload(controller_of(metadata), decoded.meta);
+
+  PodSpec spec = decode_pod_spec(pod["spec"], pod["status"], decoded.meta, interest);
+  spec.mirror = static_cast<bool>(metadata["annotations"]["kubernetes.io/config.mirror"]);
+  if (interest.defaults) apply_defaults(pod["spec"], decoded.meta.labels, spec);
+  if (decoded.bound() && decoded.workload.starts_with("DaemonSet/")) forget_pin(spec.node_affinity);
+  decoded.spec = share(std::move(spec));
+
+  PodStatus status = decode_pod_status(pod["status"]);
+  if (interest.running_containers) status.running = decode_running(pod["status"]);
+  if (interest.container_ids) status.container_names = decode_container_names(pod["status"]);
+  decoded.status = share(std::move(status));
   return decoded;
 }
 

@@ -10,6 +10,7 @@
 #include "kubeclient/api/meta.h"
 #include "kubeclient/api/node.h"
 #include "kubeclient/api/resources.h"
+#include "kubeclient/api/shared.h"
 #include "kubeclient/api/taint.h"
 
 namespace gpushare::kube {
@@ -48,7 +49,6 @@ struct ClaimUse {
 
 struct PodSpec {
   std::string scheduler_name;
-  std::string node_name;
   std::int32_t priority = 0;
   bool may_preempt = true;
   bool gated = false;
@@ -94,24 +94,28 @@ struct PodStatus {
 
   Phase phase = Phase::kPending;
   std::string reason;  // Why the kubelet failed the pod.
-  std::optional<WallTime> started;
   std::optional<NotScheduled> not_scheduled;
   std::string nominated_node;
   bool resize_infeasible = false;
   std::vector<std::string> running;  // Containers, by name. Only with Interest::running_containers.
   StringMap container_names;  // By the runtime's ID of the container. Only with Interest::container_ids.
+
+  bool operator==(const PodStatus&) const = default;
 };
 
 struct Pod {
   ObjectMeta meta;
-  PodSpec spec;
-  PodStatus status;
+  Shared<PodSpec> spec;
+  Shared<PodStatus> status;
+  // Of the spec and the status, but apart from them since replicas differ in these.
+  std::string node_name;
+  std::optional<WallTime> started;
   // What it is a replica of, such as "Deployment/web". Only with Interest::workloads.
   std::string workload;
 
-  bool bound() const { return !spec.node_name.empty(); }
+  bool bound() const { return !node_name.empty(); }
   bool finished() const {
-    return status.phase == PodStatus::Phase::kSucceeded || status.phase == PodStatus::Phase::kFailed;
+    return status->phase == PodStatus::Phase::kSucceeded || status->phase == PodStatus::Phase::kFailed;
   }
   // It holds no room, and never will again. One that terminates on a node still holds its room.
   bool over() const { return finished() || (meta.terminating && !bound()); }

@@ -31,9 +31,9 @@ void merge_label_keys(json::View term, const StringMap& labels, PodAffinityTerm&
   for (const auto& [field, op] : {std::pair("matchLabelKeys", Requirement::Operator::kIn),
                                   std::pair("mismatchLabelKeys", Requirement::Operator::kNotIn)}) {
     for (const json::View key : term[field].items()) {
-      const std::string* value = labels.find(key.text());
-      if (value != nullptr && decoded.pods)
-        decoded.pods->requirements.push_back({key.string(), op, {*value}});
+      const std::optional<std::string_view> value = labels.find(key.text());
+      if (value && decoded.pods)
+        decoded.pods->requirements.push_back({key.string(), op, {std::string(*value)}});
     }
   }
 }
@@ -51,19 +51,19 @@ void default_affinity(json::View affinity, const StringMap& labels, PodAffinity&
 
 }  // namespace
 
-void apply_defaults(json::View spec, Pod& pod) {
-  if (pod.spec.scheduler_name.empty()) pod.spec.scheduler_name = "default-scheduler";
-  auto decoded = pod.spec.containers.begin();
+void apply_defaults(json::View spec, const StringMap& labels, PodSpec& pod) {
+  if (pod.scheduler_name.empty()) pod.scheduler_name = "default-scheduler";
+  auto decoded = pod.containers.begin();
   for (const std::string_view list : {"initContainers", "containers"}) {
     for (const json::View container : spec[list].items()) {
-      default_container(container, spec["hostNetwork"].boolean().value_or(false), *decoded++, pod.spec);
+      default_container(container, spec["hostNetwork"].boolean().value_or(false), *decoded++, pod);
     }
   }
-  default_pod_requests(spec["resources"], pod.spec);
-  default_affinity(spec["affinity"]["podAffinity"], pod.meta.labels, pod.spec.affinity);
-  default_affinity(spec["affinity"]["podAntiAffinity"], pod.meta.labels, pod.spec.anti_affinity);
+  default_pod_requests(spec["resources"], pod);
+  default_affinity(spec["affinity"]["podAffinity"], labels, pod.affinity);
+  default_affinity(spec["affinity"]["podAntiAffinity"], labels, pod.anti_affinity);
   for (const char* key : {"node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable"}) {
-    pod.spec.tolerations.push_back(
+    pod.tolerations.push_back(
         {.key = key, .op = Toleration::Operator::kExists, .effect = TaintEffect::kNoExecute});
   }
 }

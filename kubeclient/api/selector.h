@@ -1,6 +1,8 @@
 #pragma once
 
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "kubeclient/api/meta.h"
@@ -14,8 +16,8 @@ struct Requirement {
   Operator op = Operator::kIn;
   std::vector<std::string> values;
 
-  // `value` is null where the key is missing. A malformed requirement admits nothing.
-  bool admits(const std::string* value) const;
+  // There is no `value` where the key is missing. A malformed requirement admits nothing.
+  bool admits(std::optional<std::string_view> value) const;
 
   auto operator<=>(const Requirement&) const = default;
 };

@@ -51,9 +51,9 @@ std::string not_scheduled_patch(const Pod& pod, const NotScheduled& condition,
                          {"status", "False"},
                          {"reason", condition.reason},
                          {"message", condition.message}};
-  if (!pod.status.not_scheduled) fields.emplace_back("lastTransitionTime", format_rfc3339(now));
+  if (!pod.status->not_scheduled) fields.emplace_back("lastTransitionTime", format_rfc3339(now));
   json::Fields status = {{"conditions", json::array({json::object(fields)})}};
-  if (nominated_node != pod.status.nominated_node) status.emplace_back("nominatedNodeName", nominated_node);
+  if (nominated_node != pod.status->nominated_node) status.emplace_back("nominatedNodeName", nominated_node);
   return json::object({{"metadata", json::object({{"resourceVersion", pod.meta.resource_version}})},
                        {"status", json::object(status)}})
       .str();

@@ -68,7 +68,7 @@ void Writer::write(const SetCondition& update) {
 }
 
 void Writer::write(const Evict& eviction) {
-  const std::string& scheduler = eviction.preemptor->spec.scheduler_name;
+  const std::string& scheduler = eviction.preemptor->spec->scheduler_name;
   send("mark a pod as preempted",
        kube::strategic_patch(kube::object_path(eviction.victim) + "/status",
                              kube::preempted_patch(*eviction.victim, scheduler, wall_now())),

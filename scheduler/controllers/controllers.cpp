@@ -66,14 +66,14 @@ Instant Controllers::next_wakeup() const {
 }
 
 void Controllers::observe_pod(const kube::Pod& pod, bool ours) {
-  if (ours) return touch(pod.spec.node_name);
+  if (ours) return touch(pod.node_name);
   costs_.observe(pod);
-  if (pod.bound() && settings_.evict_marked) touch(pod.spec.node_name);
+  if (pod.bound() && settings_.evict_marked) touch(pod.node_name);
   if (!settings_.stand_in_template) return;
   if (!pod.bound()) {
     stand_ins_.outdate();
   } else if (is_daemon(pod)) {
-    touch(pod.spec.node_name, kNodeCapacity);
+    touch(pod.node_name, kNodeCapacity);
   }
 }
 

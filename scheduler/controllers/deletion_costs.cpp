@@ -67,7 +67,7 @@ Chores cost_chores(const std::string& ns, const Policies& policies, const Core& 
 
 void DeletionCosts::observe(const kube::Pod& pod) {
   if (!pod.bound()) return;
-  if (pod.meta.annotations.find(kCostAsSet) != nullptr) namespaces_.insert(pod.meta.ns);
+  if (pod.meta.annotations.contains(kCostAsSet)) namespaces_.insert(pod.meta.ns);
   if (namespaces_.contains(pod.meta.ns)) outdated_.insert(pod.meta.ns);
 }
 

@@ -21,17 +21,17 @@ Blueprint hold_for(std::string_view uuid, const std::string& node, const PodTemp
 
 // It is the deletion that backs off, so that a hold which keeps failing stays long enough to be looked at.
 Chore replacement_of(const kube::Ref<kube::Pod>& hold) {
-  const std::string& why = hold->status.reason;
-  return {.key = fmt::format("replace {} on {}", hold->meta.full_name(), hold->spec.node_name),
+  const std::string& why = hold->status->reason;
+  return {.key = fmt::format("replace {} on {}", hold->meta.full_name(), hold->node_name),
           .action = DeletePod{hold},
           .announcement =
-              kube::Event{.regarding = kube::reference_to(*hold),
-                          .type = kube::Event::Type::kWarning,
-                          .reason = "HoldEnded",
-                          .action = "Reconciling",
-                          .note = fmt::format(
-                              "the hold on card {} of node {} has ended{}{}, and is being replaced",
-                              held_card(*hold), hold->spec.node_name, why.empty() ? "" : " with ", why)},
+              kube::Event{
+                  .regarding = kube::reference_to(*hold),
+                  .type = kube::Event::Type::kWarning,
+                  .reason = "HoldEnded",
+                  .action = "Reconciling",
+                  .note = fmt::format("the hold on card {} of node {} has ended{}{}, and is being replaced",
+                                      held_card(*hold), hold->node_name, why.empty() ? "" : " with ", why)},
           .recurs = true};
 }
 

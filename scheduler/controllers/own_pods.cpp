@@ -16,8 +16,8 @@ bool OwnPods::put(const kube::Ref<kube::Pod>& pod) {
   const bool was_ours = erase(*pod);
   if (!is_ours(*pod)) return was_ours;
   const std::string name = pod->meta.full_name();
-  by_node_[pod->spec.node_name][name] = pod;
-  node_by_name_[name] = pod->spec.node_name;
+  by_node_[pod->node_name][name] = pod;
+  node_by_name_[name] = pod->node_name;
   return true;
 }
 
@@ -73,7 +73,7 @@ Chore creation_of(const kube::Ref<PodTemplate>& from, Blueprint blueprint) {
 }
 
 Chore deletion_of(const kube::Ref<kube::Pod>& pod) {
-  return {fmt::format("delete {} from {}", pod->meta.uid, pod->spec.node_name), DeletePod{pod}};
+  return {fmt::format("delete {} from {}", pod->meta.uid, pod->node_name), DeletePod{pod}};
 }
 
 }  // namespace gpushare::scheduler

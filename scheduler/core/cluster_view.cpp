@@ -67,8 +67,8 @@ void ClusterView::erase(kube::Kind kind, const std::string& key) {
 std::vector<std::string> ClusterView::keys(kube::Kind kind) const {
   std::vector<std::string> keys;
   if (kind == kube::Kind::kPod) {
-    for (const auto& [uid, pod] : pods_) keys.push_back(uid);
-    for (const auto& [uid, pod] : nominees_) keys.push_back(uid);
+    for (const auto& [uid, pod] : pods_) keys.emplace_back(uid);
+    for (const auto& [uid, pod] : nominees_) keys.emplace_back(uid);
   } else if (kind == kube::Kind::kNode) {
     for (const NodeState* node : listed_) keys.push_back(node->name());
   } else {
@@ -89,17 +89,19 @@ void ClusterView::place(PodInfo pod) {
       const bool alike =
           old.meta().labels == pod.meta().labels && old.meta().terminating == pod.meta().terminating;
       note(pod.node, alike ? 0 : kPodLabels);
-      if (pod.object->status.started != old.object->status.started && is_hold(*pod.object))
-        note(pod.node, kHoldAdmitted);
+      if (pod.object->started != old.object->started && is_hold(*pod.object)) note(pod.node, kHoldAdmitted);
       // Its priority and affinity cannot change, so the indexes stand.
+      auto entry = pods_.extract(known);
       old.object = std::move(pod.object);
+      entry.key() = old.uid();
+      pods_.insert(std::move(entry));
       return;
     }
     pod.doomed = old.doomed;
     remove_pod(pod.uid());
   }
-  std::string uid = pod.uid();
-  const PodInfo& placed = pods_.emplace(std::move(uid), std::move(pod)).first->second;
+  const std::string_view uid = pod.uid();
+  const PodInfo& placed = pods_.emplace(uid, std::move(pod)).first->second;
   nodes_[placed.node].add(placed);
   affinities_.add(placed);
   mix_.include(placed);
@@ -122,14 +124,14 @@ void ClusterView::nominate(PodInfo pod) {
   const PodInfo* known = find_nominee(pod.uid());
   if (known != nullptr && holds_the_same(*known, pod) && known->meta().labels == pod.meta().labels) return;
   withdraw_nomination(pod.uid());
-  std::string uid = pod.uid();
-  const PodInfo& nominee = nominees_.emplace(std::move(uid), std::move(pod)).first->second;
+  const std::string_view uid = pod.uid();
+  const PodInfo& nominee = nominees_.emplace(uid, std::move(pod)).first->second;
   nodes_[nominee.node].add_nominee(nominee);
   note(nominee.node, kPodAdded);
 }
 
 void ClusterView::nominate_as_recorded(const kube::Ref<kube::Pod>& pod) {
-  const std::string& node = pod->status.nominated_node;
+  const std::string& node = pod->status->nominated_node;
   node.empty() ? withdraw_nomination(pod->meta.uid) : nominate(PodInfo(pod).on(node, {}));
 }
 
@@ -179,7 +181,7 @@ void ClusterView::put_pod(const kube::Ref<kube::Pod>& pod) {
 
   withdraw_nomination(pod->meta.uid);
   PodInfo bound(pod);
-  bound.node = pod->spec.node_name;
+  bound.node = pod->node_name;
   if (bound.demand.gpu) bound.cards = recorded_allocation(*pod);
   place(std::move(bound));
 }

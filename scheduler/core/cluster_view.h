@@ -24,7 +24,8 @@ std::string key_of(const kube::Object& object);
 // Pods are charged to a node's name, so it does not matter which of the two is heard of first.
 class ClusterView {
  public:
-  using PodsByUid = std::unordered_map<std::string, PodInfo>;
+  // A key refers to its pod's own UID.
+  using PodsByUid = std::unordered_map<std::string_view, PodInfo>;
 
   ClusterView() = default;
   ClusterView(const ClusterView&) = delete;

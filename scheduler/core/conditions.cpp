@@ -81,7 +81,7 @@ Instant Conditions::next_wakeup() const {
 void Conditions::reconcile(const std::string& uid, Instant not_before) {
   const Entry& entry = entries_.at(uid);
   if (entry.in_flight || entry.outdated_version == entry.pod->meta.resource_version) return;
-  if (entry.wanted && !shows(entry.pod->status, *entry.wanted)) {
+  if (entry.wanted && !shows(*entry.pod->status, *entry.wanted)) {
     due_.set(uid, not_before);
   } else if (entry.doubtful_version == entry.pod->meta.resource_version) {
     due_.cancel(uid);

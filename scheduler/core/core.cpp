@@ -63,8 +63,8 @@ void Core::update_pod(const kube::Ref<kube::Pod>& pod) {
   }
 
   view_.put(pod);
-  if (ours && placer_.finish(pod->meta.uid) == pod->spec.node_name) {
-    if (!pod->status.started) node_backoff_.expect_word_on(pod->meta.uid);
+  if (ours && placer_.finish(pod->meta.uid) == pod->node_name) {
+    if (!pod->started) node_backoff_.expect_word_on(pod->meta.uid);
     step_.effects.emplace_back(Scheduled{});
     step_.effects.emplace_back(scheduled_event(*view_.find_pod(pod->meta.uid)));
   }

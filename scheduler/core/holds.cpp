@@ -13,7 +13,7 @@ Holds holds_on(const NodeState& node) {
     if (uuid.empty()) continue;
     const CardSet card = node.cards().set_of({{.index = -1, .uuid = std::string(uuid)}});
     holds.present |= card;
-    if (pod->object->status.started && !pod->leaving()) holds.in_force |= card;
+    if (pod->object->started && !pod->leaving()) holds.in_force |= card;
   }
   return holds;
 }

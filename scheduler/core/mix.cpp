@@ -24,9 +24,9 @@ bool confined_alike(const kube::Pod& a, const kube::Pod& b) {
     return a.meta.annotations.get(key) == b.meta.annotations.get(key);
   };
   return same(names::kModels) && same(names::kAvoidedModels) &&
-         a.spec.node_selector == b.spec.node_selector &&
-         a.spec.node_affinity.required == b.spec.node_affinity.required &&
-         a.spec.tolerations == b.spec.tolerations;
+         a.spec->node_selector == b.spec->node_selector &&
+         a.spec->node_affinity.required == b.spec->node_affinity.required &&
+         a.spec->tolerations == b.spec->tolerations;
 }
 
 MiB largest_card_on(const std::vector<const NodeState*>& nodes) {
@@ -57,8 +57,8 @@ std::vector<const NodeRoom*> reach_of(const kube::Pod& pod, const std::vector<co
   std::vector<const NodeRoom*> reach;
   for (std::size_t i = 0; i < nodes.size(); ++i) {
     const NodeState& node = *nodes[i];
-    if (node.has_gpus() && !node.object().unschedulable && pod.spec.selects(node.object()) &&
-        pod.spec.repelled_by(node.object()) == nullptr && has_model(node)) {
+    if (node.has_gpus() && !node.object().unschedulable && pod.spec->selects(node.object()) &&
+        pod.spec->repelled_by(node.object()) == nullptr && has_model(node)) {
       reach.push_back(&node.room());
       reached[i] = true;
     }

@@ -19,12 +19,12 @@ bool was_rejected(const kube::PodStatus& status) {
 
 void NodeBackoff::observe(const kube::Pod& pod, ClusterView& view, Instant now, Effects& effects) {
   // Only the kubelet's first word on a pod counts. After a reboot it rejects old pods on a healthy node.
-  const bool has_spoken = pod.status.started || pod.status.phase != kube::PodStatus::Phase::kPending;
+  const bool has_spoken = pod.started || pod.status->phase != kube::PodStatus::Phase::kPending;
   if (!has_spoken || awaited_.erase(pod.meta.uid) == 0) return;
-  const NodeState* node = view.find_node(pod.spec.node_name);
+  const NodeState* node = view.find_node(pod.node_name);
   if (node == nullptr || node->shunned()) return;
 
-  if (!was_rejected(pod.status)) {
+  if (!was_rejected(*pod.status)) {
     rejections_in_a_row_.erase(node->name());
     return;
   }
@@ -38,7 +38,7 @@ void NodeBackoff::observe(const kube::Pod& pod, ClusterView& view, Instant now, 
   effects.emplace_back(node_warning(
       *node, "NodeRejectsPods",
       fmt::format("Node {} has rejected {} new pods in a row, last {} ({}). It will be tried again in {} s.",
-                  node->name(), rejections, pod.meta.full_name(), pod.status.reason, pause.count()),
+                  node->name(), rejections, pod.meta.full_name(), pod.status->reason, pause.count()),
       controller_));
 }
 

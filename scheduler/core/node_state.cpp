@@ -5,7 +5,7 @@
 namespace gpushare::scheduler {
 
 bool comes_with_its_node(const kube::Pod& pod) {
-  return pod.spec.mirror || pod.workload.starts_with("DaemonSet/");
+  return pod.spec->mirror || pod.workload.starts_with("DaemonSet/");
 }
 
 Changes NodeState::set_object(kube::Ref<kube::Node> node) {

@@ -75,7 +75,7 @@ void Placer::handle(const EvictAnswered& answer) {
   const Instant retry = step_.now.instant + kEvictionBackoff.after(failed_evictions_);
   // Any nominee of the node may have counted on the victim's leaving, not only the one that asked for it.
   for (const auto& [uid, nominee] : view_.nominees()) {
-    if (nominee.node == node) queue_.retry_if_parked(uid, retry);
+    if (nominee.node == node) queue_.retry_if_parked(nominee.uid(), retry);
   }
   step_.effects.emplace_back(failed_scheduling_event(
       *preemptor, fmt::format("cannot preempt {}: {}", victim->meta.full_name(), answer.error)));

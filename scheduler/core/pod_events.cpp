@@ -18,7 +18,7 @@ RecordEvent failed_scheduling_event(const kube::Pod& pod, std::string message) {
            .reason = "FailedScheduling",
            .action = "Scheduling",
            .note = std::move(message),
-           .controller = pod.spec.scheduler_name}};
+           .controller = pod.spec->scheduler_name}};
 }
 
 RecordEvent preempted_event(const Evict& eviction) {
@@ -26,7 +26,7 @@ RecordEvent preempted_event(const Evict& eviction) {
            .reason = "Preempted",
            .action = "Preempting",
            .note = fmt::format("Preempted by pod {} on node {}", eviction.preemptor->meta.uid, eviction.node),
-           .controller = eviction.preemptor->spec.scheduler_name,
+           .controller = eviction.preemptor->spec->scheduler_name,
            .related = kube::reference_to(*eviction.preemptor)}};
 }
 

@@ -16,7 +16,7 @@ struct PodInfo {
   explicit PodInfo(kube::Ref<kube::Pod> pod) : object(std::move(pod)), demand(demand_of(*object)) {}
 
   const kube::ObjectMeta& meta() const { return object->meta; }
-  const kube::PodSpec& spec() const { return object->spec; }
+  const kube::PodSpec& spec() const { return *object->spec; }
   const std::string& uid() const { return object->meta.uid; }
 
   // Null for a pod that wants no GPU, or whole cards.

@@ -21,7 +21,7 @@ constexpr Duration kRefreshPerParkedPod = 10ms;
 void Queue::add_or_update(kube::Ref<kube::Pod> pod) {
   auto found = entries_.find(pod->meta.uid);
   if (found == entries_.end()) {
-    const Turn turn{-std::int64_t{pod->spec.priority}, pod->meta.created, arrivals_++};
+    const Turn turn{-std::int64_t{pod->spec->priority}, pod->meta.created, arrivals_++};
     found = entries_.emplace(pod->meta.uid, Entry{PodInfo(pod), turn}).first;
   }
   Entry& entry = found->second;

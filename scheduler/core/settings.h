@@ -23,13 +23,13 @@ struct Settings {
   Duration hold_timeout = std::chrono::seconds(30);
 
   bool would_try(const kube::Pod& pod) const {
-    return serves(pod) && !pod.bound() && !pod.over() && !pod.spec.gated;
+    return serves(pod) && !pod.bound() && !pod.over() && !pod.spec->gated;
   }
   bool protects(const std::string& ns) const {
     return std::ranges::find(protected_namespaces, ns) != protected_namespaces.end();
   }
   bool serves(const kube::Pod& pod) const {
-    return std::ranges::find(names, pod.spec.scheduler_name) != names.end();
+    return std::ranges::find(names, pod.spec->scheduler_name) != names.end();
   }
 };
 

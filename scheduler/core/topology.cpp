@@ -5,15 +5,15 @@
 namespace gpushare::scheduler {
 
 std::int64_t DomainCounts::at(const NodeState& node) const {
-  const std::string* value = by_value_.empty() ? nullptr : node.labels().find(key_);
-  if (value == nullptr) return 0;
+  const auto value = by_value_.empty() ? std::nullopt : node.labels().find(key_);
+  if (!value) return 0;
   const auto found = by_value_.find(*value);
   return found != by_value_.end() ? found->second : 0;
 }
 
 void DomainCounts::add(const NodeState& node, std::int64_t amount) {
-  const std::string* value = node.labels().find(key_);
-  if (value == nullptr) return;
+  const std::optional<std::string_view> value = node.labels().find(key_);
+  if (!value) return;
   by_value_[*value] += amount;
   total_ += amount;
 }
@@ -46,7 +46,7 @@ bool own_term_matches(const kube::PodAffinityTerm& term, const kube::ObjectMeta&
 
 bool has_spread_labels(const PodInfo& pod, bool hard, const NodeState& node) {
   return std::ranges::all_of(pod.spec().spread, [&](const kube::SpreadConstraint& constraint) {
-    return constraint.hard != hard || node.labels().find(constraint.topology_key) != nullptr;
+    return constraint.hard != hard || node.labels().contains(constraint.topology_key);
   });
 }
 

@@ -15,7 +15,7 @@ class DomainCounts {
   explicit DomainCounts(std::string_view key) : key_(key) {}
 
   std::string_view key() const { return key_; }
-  bool covers(const NodeState& node) const { return node.labels().find(key_) != nullptr; }
+  bool covers(const NodeState& node) const { return node.labels().contains(key_); }
   // A node without the label is in no domain: it reads 0, and adding to it does nothing.
   std::int64_t at(const NodeState& node) const;
   void add(const NodeState& node, std::int64_t amount);

@@ -25,7 +25,7 @@ std::vector<const Item*> sorted_by(const std::vector<Item>& items, const Key& ke
 auto by_name(const kube::Pod& pod) { return std::tie(pod.meta.ns, pod.meta.name, pod.meta.uid); }
 
 auto by_turn(const kube::Pod& pod) {
-  return std::tuple(-std::int64_t{pod.spec.priority}, pod.meta.created, by_name(pod));
+  return std::tuple(-std::int64_t{pod.spec->priority}, pod.meta.created, by_name(pod));
 }
 
 json::Text share_json(const Snapshot::Holder& holder, MiB memory, std::optional<PodUse> use) {
@@ -104,7 +104,7 @@ json::Text node_json(const Snapshot::Node& node, WallTime now) {
 
 json::Text waiter_json(const Snapshot::Waiter& waiter) {
   const kube::Pod& pod = *waiter.pod;
-  const kube::NotScheduled why = pod.status.not_scheduled.value_or(kube::NotScheduled{});
+  const kube::NotScheduled why = pod.status->not_scheduled.value_or(kube::NotScheduled{});
   const GpuRequest request = waiter.request.value_or(GpuRequest{.cards = 0});
   return json::object({{"namespace", pod.meta.ns},
                        {"name", pod.meta.name},

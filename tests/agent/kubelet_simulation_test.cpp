@@ -128,8 +128,8 @@ class SimulatedKubelet {
     const bool must_start = is_owed_its_cards(at);
     std::vector<std::string> listed_ids;
     Ids reusable;
-    for (std::size_t nth = 0; nth < pod.spec.containers.size(); ++nth) {
-      const kube::Container& container = pod.spec.containers[nth];
+    for (std::size_t nth = 0; nth < pod.spec->containers.size(); ++nth) {
+      const kube::Container& container = pod.spec->containers[nth];
       if (container.requests.get(arrival.resource) == 0) continue;
       const Verdict verdict = ask(choice_for(container, arrival, reusable), scene_.pods[at]);
       const Admit* admitted = std::get_if<Admit>(&verdict);
@@ -222,7 +222,7 @@ class SimulatedKubelet {
     std::swap(dice_.pick(unreported_), unreported_.back());
     const Report report = unreported_.back();
     unreported_.pop_back();
-    report.pod->status.started = WallTime();
+    report.pod->started = WallTime();
     if (report.failed) finish(*report.pod);
     return true;
   }
@@ -230,13 +230,13 @@ class SimulatedKubelet {
   void end_one() {
     if (holdings_.empty()) return;
     const std::size_t at = dice_.pick(holdings_).first;
-    if (!scene_.pods[at].status.started) return;
+    if (!scene_.pods[at].started) return;
     holdings_.erase(at);
     finish(scene_.pods[at]);
   }
 
   void finish(kube::Pod& pod) {
-    pod.status.phase = kube::PodStatus::Phase::kFailed;
+    pod.status.edit().phase = kube::PodStatus::Phase::kFailed;
     if (!lists_finished_) std::erase_if(scene_.roster, [&](const ListedPod& entry) { return entry.is(pod); });
   }
 

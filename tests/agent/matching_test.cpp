@@ -59,7 +59,7 @@ TEST(Matching, KnowsThatAPodWithNoDevicesAsksWhenItsContainerStarts) {
 
   Scene scene = both.build();
   kube::Pod& running = scene.pods.front();
-  running.status.running = {running.spec.containers.front().name};
+  running.status.edit().running = {running.spec->containers.front().name};
   EXPECT_EQ(described(judged(scene, gib(4))), "asked on [GPU-1]");
 }
 
@@ -68,7 +68,7 @@ TEST(Matching, TheDecoderTellsWhichContainersRun) {
   const auto object = parser.parse(R"({"status": {
       "initContainerStatuses": [{"name": "side", "state": {"running": {}}}],
       "containerStatuses": [{"name": "a", "state": {"waiting": {}}}, {"name": "b", "state": {"running": {}}}]}})");
-  EXPECT_THAT(kube::decode_pod(*object, {.running_containers = true}).status.running,
+  EXPECT_THAT(kube::decode_pod(*object, {.running_containers = true}).status->running,
               testing::ElementsAre("side", "b"));
 }
 

@@ -76,7 +76,7 @@ inline PodBuilder started(const PodBuilder& pod) {
 inline kube::Pod with_distinct_containers(const PodBuilder& builder) {
   kube::Pod pod = *builder.build();
   int number = 0;
-  for (kube::Container& container : pod.spec.containers) container.name += std::to_string(++number);
+  for (kube::Container& container : pod.spec.edit().containers) container.name += std::to_string(++number);
   return pod;
 }
 
@@ -86,8 +86,8 @@ inline agent::ListedPod listed(const kube::Pod& pod, std::size_t served,
                                const std::vector<std::string>& ids = {}) {
   agent::ListedPod entry{.ns = pod.meta.ns, .name = pod.meta.name};
   auto id = ids.begin();
-  for (std::size_t at = 0; at < pod.spec.containers.size(); ++at) {
-    const kube::Container& container = pod.spec.containers[at];
+  for (std::size_t at = 0; at < pod.spec->containers.size(); ++at) {
+    const kube::Container& container = pod.spec->containers[at];
     if (container.role == kube::Container::Role::kInit) continue;
     entry.containers.push_back({container.name});
     for (const std::string_view resource : agent::kDeviceResources) {

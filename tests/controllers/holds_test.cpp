@@ -65,7 +65,7 @@ TEST(Holds, OneThatKeepsFailingIsReplacedEverMoreSlowly) {
   std::vector<int> waits;
   for (int failures = 0; failures < 4; ++failures) {
     auto failed = std::make_shared<kube::Pod>(*shop.made().begin()->second);
-    failed->status.phase = kube::PodStatus::Phase::kFailed;
+    failed->status.edit().phase = kube::PodStatus::Phase::kFailed;
     shop.change(kube::Ref<kube::Pod>(failed));
     waits.push_back(0);
     while (shop.run(1s).empty()) ++waits.back();

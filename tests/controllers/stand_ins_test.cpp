@@ -36,12 +36,12 @@ Objects replicas(int count, const PodBuilder& each, Objects more = {}) {
 
 // As "1 gpu 2 cpu [pool=a, not t4 | pool=b, not t4]".
 std::string describe(const kube::Pod& stand_in) {
-  const kube::Resources& asks = stand_in.spec.containers.at(0).requests;
+  const kube::Resources& asks = stand_in.spec->containers.at(0).requests;
   std::string text = fmt::format("{} gpu", asks.get("nvidia.com/gpu"));
   if (asks.cpu() > MilliCpu(0)) text += fmt::format(" {} cpu", asks.cpu().count() / 1000);
-  if (!stand_in.spec.node_affinity.required) return text;
+  if (!stand_in.spec->node_affinity.required) return text;
   std::vector<std::string> terms;
-  for (const kube::NodeSelectorTerm& term : stand_in.spec.node_affinity.required->terms) {
+  for (const kube::NodeSelectorTerm& term : stand_in.spec->node_affinity.required->terms) {
     std::vector<std::string> parts;
     for (const auto* requirements : {&term.labels.requirements, &term.fields}) {
       for (const auto& [key, op, values] : *requirements)

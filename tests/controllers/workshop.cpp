@@ -39,7 +39,7 @@ void Workshop::step(const scheduler::Input& input) {
       if (update == nullptr) continue;
       auto patched = std::make_shared<kube::Pod>(*update->pod);
       patched->meta.resource_version += "0";
-      patched->status.not_scheduled = update->status.condition;
+      patched->status.edit().not_scheduled = update->status.condition;
       inputs.emplace_back(scheduler::ConditionAnswered{patched->meta.uid});
       inputs.emplace_back(scheduler::ObjectChanged{kube::Ref<kube::Pod>(patched)});
     }
@@ -95,7 +95,7 @@ std::string Workshop::apply(const scheduler::DeletePod& deletion) {
 
 std::string Workshop::apply(const scheduler::MarkUnschedulable& mark) {
   kube::Pod pod = *mark.pod;
-  pod.status.not_scheduled = {"Unschedulable", mark.message};
+  pod.status.edit().not_scheduled = {"Unschedulable", mark.message};
   replace(pod);
   return short_name(pod);
 }

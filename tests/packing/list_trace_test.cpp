@@ -28,7 +28,7 @@ std::string cluster_as_list() {
 TEST(ListTrace, TakesThePodsOffTheirNodes) {
   const simulate::Trace trace = *simulate::read_list(cluster_as_list());
   ASSERT_EQ(trace.pods.size(), 2);
-  EXPECT_FALSE(trace.pods[0].object->bound() || trace.pods[0].object->spec.has_storage());
+  EXPECT_FALSE(trace.pods[0].object->bound() || trace.pods[0].object->spec->has_storage());
   EXPECT_EQ(trace.pods[1].object->meta.name, "waiting");
   ASSERT_EQ(trace.nodes.size(), 2);
   EXPECT_EQ(trace.nodes[0].residents.size(), 1);

@@ -49,8 +49,8 @@ void Rig::take(const scheduler::SetCondition& update) {
 
   auto patched = std::make_shared<kube::Pod>(*update.pod);
   patched->meta.resource_version += "0";
-  patched->status.not_scheduled = condition;
-  patched->status.nominated_node = node;
+  patched->status.edit().not_scheduled = condition;
+  patched->status.edit().nominated_node = node;
   step(scheduler::ConditionAnswered{patched->meta.uid});
   change(kube::Ref<kube::Pod>(patched));
 }

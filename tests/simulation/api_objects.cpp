@@ -82,7 +82,6 @@ void add_gpu_metadata(const Pod& pod, kube::ObjectMeta& meta) {
 
 kube::PodSpec spec_of(const Pod& pod) {
   kube::PodSpec spec{.scheduler_name = pod.ours ? "gpushare-scheduler" : "default-scheduler",
-                     .node_name = pod.node,
                      .priority = pod.priority,
                      .may_preempt = pod.may_preempt,
                      .gated = pod.gated};
@@ -110,17 +109,17 @@ kube::Object convert(const Pod& pod) {
   using Phase = kube::PodStatus::Phase;
   constexpr std::array kPhases = {Phase::kPending, Phase::kRunning, Phase::kFailed, Phase::kSucceeded};
 
-  kube::Pod api{.meta = meta_for(pod, pod.ns), .spec = spec_of(pod)};
+  kube::Pod api{.meta = meta_for(pod, pod.ns), .spec = spec_of(pod), .node_name = pod.node};
   api.meta.created = WallTime(std::chrono::seconds(pod.created));
   api.meta.terminating = pod.terminating;
   api.meta.labels = {{"group", pod.group}};
   api.workload = pod.workload;
   add_gpu_metadata(pod, api.meta);
-  api.status.phase = kPhases.at(static_cast<std::size_t>(pod.phase));
-  if (pod.phase == Pod::Phase::kRunning) api.status.started = api.meta.created;
-  if (pod.phase == Pod::Phase::kRejected) api.status.reason = "UnexpectedAdmissionError";
-  if (!pod.reason.empty()) api.status.not_scheduled = {pod.reason, pod.message};
-  api.status.nominated_node = pod.nominated_node;
+  api.status.edit().phase = kPhases.at(static_cast<std::size_t>(pod.phase));
+  if (pod.phase == Pod::Phase::kRunning) api.started = api.meta.created;
+  if (pod.phase == Pod::Phase::kRejected) api.status.edit().reason = "UnexpectedAdmissionError";
+  if (!pod.reason.empty()) api.status.edit().not_scheduled = {pod.reason, pod.message};
+  api.status.edit().nominated_node = pod.nominated_node;
   return shared(std::move(api));
 }
 

@@ -53,9 +53,9 @@ void Process::check_for_leaks() const {
   require(core_.writes_in_flight() == 0, "a write is still counted as in flight");
   require(core_.view().pods().size() == tenants_of(world).size(), "a reservation has leaked");
   for (const auto& [uid, nominee] : core_.view().nominees()) {
-    const Pod* pod = world.find<Pod>(uid);
+    const Pod* pod = world.find<Pod>(nominee.uid());
     require(pod != nullptr && pod->waits() && pod->nominated_node == nominee.node,
-            "a nomination has leaked: ", uid);
+            "a nomination has leaked: ", nominee.uid());
   }
 }
 

@@ -11,7 +11,7 @@ namespace {
 constexpr std::int32_t kLowestPriorityWorthANode = -10;
 
 bool needs_a_node(const PodInfo& pod, const ClusterView& view) {
-  const std::optional<kube::NotScheduled>& condition = pod.object->status.not_scheduled;
+  const std::optional<kube::NotScheduled>& condition = pod.object->status->not_scheduled;
   return pod.demand.gpu && condition && condition->reason == "Unschedulable" &&
          pod.spec().priority >= kLowestPriorityWorthANode && view.find_pod(pod.uid()) == nullptr &&
          view.find_nominee(pod.uid()) == nullptr;

@@ -77,7 +77,7 @@ json::Text tolerations_text(const std::vector<kube::Toleration>& tolerations) {
 }  // namespace
 
 Destination Destination::of(const kube::Pod& pod, const Catalog& catalog) {
-  const kube::PodSpec& spec = pod.spec;
+  const kube::PodSpec& spec = *pod.spec;
   Destination destination{.tolerations = spec.tolerations};
   if (!spec.node_selector.requirements.empty()) destination.narrow({{.labels = spec.node_selector}});
   if (spec.node_affinity.required) destination.narrow(spec.node_affinity.required->terms);

@@ -39,7 +39,7 @@ kube::Ref<kube::Node> fresh_copy_of(const NodeState& node) {
   std::ranges::remove_copy_if(node.object().taints, std::back_inserter(fresh->taints), is_passing);
   fresh->capacity = node.object().capacity;
   fresh->allocatable = left_by_daemons(node);
-  if (node.object().meta.annotations.find(names::kInventory) != nullptr) {
+  if (node.object().meta.annotations.contains(names::kInventory)) {
     Inventory inventory = node.cards().inventory();
     for (Card& card : inventory.cards) card.healthy = true;
     fresh->meta.annotations.set(names::kInventory,

@@ -12,7 +12,7 @@ inline constexpr std::string_view kHostLabel = "kubernetes.io/hostname";
 
 // A pod that each new node gets too.
 inline bool is_daemon(const kube::Pod& pod) {
-  return pod.spec.mirror || pod.workload.starts_with("DaemonSet/");
+  return pod.spec->mirror || pod.workload.starts_with("DaemonSet/");
 }
 
 // The kinds of GPU node that have been seen, told apart by their labels, taints and cards. Like the

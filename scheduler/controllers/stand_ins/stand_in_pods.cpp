@@ -48,7 +48,7 @@ Chores stand_in_chores(const std::vector<Blueprint>& wanted, const kube::Ref<Pod
     ++present;
     if (!needed || pod->finished()) {
       chores.push_back(deletion_of(pod));
-    } else if (!pod->status.not_scheduled) {
+    } else if (!pod->status->not_scheduled) {
       chores.push_back(marking_of(pod));
     }
   }

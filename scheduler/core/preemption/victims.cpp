@@ -12,7 +12,7 @@ namespace {
 
 using Pods = std::vector<const PodInfo*>;
 
-WallTime start_of(const PodInfo& pod) { return pod.object->status.started.value_or(WallTime::max()); }
+WallTime start_of(const PodInfo& pod) { return pod.object->started.value_or(WallTime::max()); }
 
 // The orders in which pods are offered a reprieve. Both go by priority. Among equals, kube-scheduler spares
 // the oldest; sparing the smallest instead often ends one large pod in place of several small ones.

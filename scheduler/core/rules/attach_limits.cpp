@@ -13,8 +13,8 @@ constexpr Reason kTooManyVolumes{
     {.on_node = kPodRemoved, .anywhere = kClaimsOrVolumes | kStorageSetup | kAttachments}};
 
 std::vector<kube::Disk> disks_of(const kube::Pod& pod, const Catalog& catalog) {
-  std::vector<kube::Disk> disks = pod.spec.inline_disks;
-  for (const kube::ClaimUse& use : pod.spec.claims) {
+  std::vector<kube::Disk> disks = pod.spec->inline_disks;
+  for (const kube::ClaimUse& use : pod.spec->claims) {
     const kube::Claim* claim = find_claim(pod, use, catalog);
     if (claim == nullptr) continue;
     if (const auto* volume = catalog.find<kube::Volume>(claim->volume_name)) {

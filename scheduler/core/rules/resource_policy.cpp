@@ -32,7 +32,7 @@ std::optional<Objection> resource_policy_veto(const PodInfo& pod, const ClusterV
                                                    policy->meta.name, policy->unsupported)};
   }
   for (const std::string& label : policy->match_label_keys) {
-    if (pod.meta().labels.find(label) != nullptr) continue;
+    if (pod.meta().labels.contains(label)) continue;
     return Objection{&kUnusablePolicy,
                      fmt::format("ResourcePolicy {} groups its pods by the label {}: give the pod that label",
                                  policy->meta.name, label)};

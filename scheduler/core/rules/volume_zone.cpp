@@ -28,9 +28,9 @@ struct VolumeZones {
   std::vector<std::string_view> values;
 
   bool include(const kube::StringMap& node) const {
-    const std::string* value = node.find(label.key);
-    if (value == nullptr) value = node.find(label.successor);
-    return value != nullptr && std::ranges::find(values, *value) != values.end();
+    std::optional<std::string_view> value = node.find(label.key);
+    if (!value) value = node.find(label.successor);
+    return value && std::ranges::find(values, *value) != values.end();
   }
 };
 
@@ -52,7 +52,7 @@ std::unique_ptr<Check> volume_zone_rule(const PodInfo& pod, const ClusterView& v
   if (required.empty()) return nullptr;
 
   return check_each_node([required = std::move(required)](const NodeState& node, Refusals& refusals) {
-    const auto on_node = [&](const ZoneLabel& label) { return node.labels().find(label.key) != nullptr; };
+    const auto on_node = [&](const ZoneLabel& label) { return node.labels().contains(label.key); };
     const auto met = [&](const VolumeZones& zones) { return zones.include(node.labels()); };
     // A cluster of one zone may not label its nodes at all.
     if (std::ranges::any_of(kZoneLabels, on_node) && !std::ranges::all_of(required, met))

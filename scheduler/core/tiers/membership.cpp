@@ -60,8 +60,7 @@ Group seat(const std::vector<const PodInfo*>& pods, const kube::ResourcePolicy& 
     UnitUse& use = group.uses[unit];
     use.has_terminating_pod |= pod->meta().terminating;
     if (policy.ignore_terminating_pods && pod->meta().terminating) continue;
-    if (policy.ignore_previous_pods &&
-        pod->object->status.started.value_or(WallTime::max()) < policy.meta.created)
+    if (policy.ignore_previous_pods && pod->object->started.value_or(WallTime::max()) < policy.meta.created)
       continue;
     ++use.pods;
     use.resources += pod->demand.resources;
@@ -107,7 +106,8 @@ Group group_beside(const kube::Pod& pod, const kube::ResourcePolicy& policy, con
     if (belongs(other)) members.push_back(&other);
   }
   for (const auto& [uid, other] : view.nominees()) {
-    if (belongs(other) && view.find_pod(uid) == nullptr && other.spec().priority >= pod.spec.priority)
+    if (belongs(other) && view.find_pod(other.uid()) == nullptr &&
+        other.spec().priority >= pod.spec->priority)
       members.push_back(&other);
   }
   return seat(members, policy, view);

@@ -63,7 +63,7 @@ std::vector<kube::Object> objects_changed_by(const VolumePlan& plan, const std::
 }
 
 VolumePlanner::VolumePlanner(const kube::Pod& pod, const Catalog& catalog) {
-  for (const kube::ClaimUse& use : pod.spec.claims) {
+  for (const kube::ClaimUse& use : pod.spec->claims) {
     const kube::Claim* claim = find_claim(pod, use, catalog);
     GPUSHARE_CHECK(claim != nullptr);
     if (claim->bound) {

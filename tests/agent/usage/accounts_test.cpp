@@ -45,10 +45,10 @@ TEST(Accounts, EachPodIsChargedItsOwnProcesses) {
 TEST(Accounts, ContainersAreToldApartAndShareTheirPodsShare) {
   const std::string two = R"({"aliyun.com/gpu-mem": "2"})";
   kube::Pod pair = holding(pod("pair").share(1).app(two).init(two), {0});
-  pair.spec.containers.at(0).name = "init";
-  pair.spec.containers.at(1).name = "first";
-  pair.spec.containers.at(2).name = "second";
-  pair.status.container_names = {{"id-1", "first"}, {"id-2", "second"}};
+  pair.spec.edit().containers.at(0).name = "init";
+  pair.spec.edit().containers.at(1).name = "first";
+  pair.spec.edit().containers.at(2).name = "second";
+  pair.status.edit().container_names = {{"id-1", "first"}, {"id-2", "second"}};
   const Accounts accounts =
       accounts_of({pair}, {card_running(0, {{.used = kGiB * 2, .origin = Origin{"", "id-1"}},
                                             {.used = kGiB, .origin = Origin{pair.meta.uid, "too-new"}}})});

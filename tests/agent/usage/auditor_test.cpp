@@ -112,7 +112,7 @@ TEST_F(AuditedNode, APodIsWarnedOnceWhateverItsCardsAndTheAgentDo) {
 
 TEST_F(AuditedNode, PodsOverTheirShareAreMarkedAfterTheGraceWorstFirst) {
   for (const char* name : {"bad", "worst", "good", "protected", "static", "leaving"}) add(name, 1);
-  pods[4].spec.mirror = true;
+  pods[4].spec.edit().mirror = true;
   pods[5].meta.terminating = true;
   use({kGiB * 2, kGiB * 3, kGiB, kGiB * 4, kGiB * 2, kGiB * 2});
   pass(60s);

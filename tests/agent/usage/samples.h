@@ -20,7 +20,7 @@ inline kube::Pod holding(const PodBuilder& builder, const std::vector<int>& card
   holder.meta.annotations.set(
       "gpushare.dev/allocation",
       fmt::format(R"({{"version":1,"podUID":"{}","gpus":[{}]}})", holder.meta.uid, gpus));
-  holder.status.container_names.set(holder.meta.name + "-id", holder.spec.containers.back().name);
+  holder.status.edit().container_names.set(holder.meta.name + "-id", holder.spec->containers.back().name);
   return holder;
 }
 

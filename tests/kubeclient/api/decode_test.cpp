@@ -33,7 +33,7 @@ TEST(Decode, KeepsOnlyTheAnnotationsAndVariablesOfInterest) {
   json::Parser parser;
   const Pod decoded = decode_pod(*parser.parse(text), {{"ours/"}, {"DEVICES"}});
   EXPECT_TRUE(decoded.meta.annotations == (StringMap{{"ours/a", "1"}}));
-  EXPECT_EQ(decoded.spec.containers.at(0).variables, std::vector<std::string>{"DEVICES"});
+  EXPECT_EQ(decoded.spec->containers.at(0).variables, std::vector<std::string>{"DEVICES"});
 }
 
 TEST(Decode, ErrsTowardsFullOnAnUnreadableAmount) {
@@ -48,7 +48,7 @@ TEST(Decode, ErrsTowardsFullOnAnUnreadableAmount) {
   for (const auto& [quantity, requested, offered] : cases) {
     const Ref<Pod> asking = pod().spec("containers/0/resources/requests/dongles", quantity).build();
     const Ref<Node> offering = node().with("/status/allocatable/dongles", quantity).build();
-    EXPECT_EQ(asking->spec.containers.at(0).requests.get("dongles"), requested) << quantity;
+    EXPECT_EQ(asking->spec->containers.at(0).requests.get("dongles"), requested) << quantity;
     EXPECT_EQ(offering->allocatable.get("dongles"), offered) << quantity;
   }
 }
@@ -69,7 +69,7 @@ TEST(Decode, TakesHostPortsOfTheContainersThatKeepRunning) {
           .spec("initContainers/1/ports", R"([{"hostPort": 2, "protocol": "UDP", "hostIP": "10.0.0.1"}])")
           .spec("containers/0/ports", R"([{"containerPort": 3}, {"hostPort": 4}])")
           .build();
-  EXPECT_TRUE(decoded->spec.host_ports ==
+  EXPECT_TRUE(decoded->spec->host_ports ==
               (std::vector<HostPort>{{"10.0.0.1", "UDP", 2}, {"0.0.0.0", "TCP", 4}}));
 }
 
@@ -81,7 +81,7 @@ TEST(Decode, KnowsWhichPhasesAreFinal) {
 
 TEST(Decode, ReadsWhyAPodIsNotScheduled) {
   const auto read = [](const char* condition) {
-    return pod().with("/status/conditions/-", condition).build()->status.not_scheduled;
+    return pod().with("/status/conditions/-", condition).build()->status->not_scheduled;
   };
   EXPECT_TRUE(read(R"({"type": "PodScheduled", "status": "False", "reason": "R", "message": "M"})") ==
               (NotScheduled{"R", "M"}));

@@ -22,7 +22,8 @@ TEST(Taint, IsToleratedAsInKubernetes) {
   };
   const Taint taint = test::node().taint("sku", "gpu", "NoExecute").build()->taints.at(0);
   for (const auto& [toleration, want] : cases) {
-    EXPECT_EQ(tolerates(test::pod().spec("tolerations/-", toleration).build()->spec.tolerations, taint), want)
+    EXPECT_EQ(tolerates(test::pod().spec("tolerations/-", toleration).build()->spec->tolerations, taint),
+              want)
         << toleration;
   }
 }
