@@ -13,15 +13,15 @@ void report_foreign_bind(const kube::Pod& pod, Effects& effects) {
        .action = "Binding",
        .note = fmt::format("Somebody else has bound it to {}: a second scheduler that serves the name {}, or "
                            "a killed one whose write landed late",
-                           pod.spec.node_name, pod.spec.scheduler_name),
-       .controller = pod.spec.scheduler_name}});
+                           pod.node_name, pod.spec->scheduler_name),
+       .controller = pod.spec->scheduler_name}});
 }
 
 }  // namespace
 
 bool ForeignBinds::Tries::explain(const kube::Pod& pod) const {
   if (applied) return true;
-  return in_doubt && pod.spec.node_name == node && pod.meta.annotations.get(names::kAllocation) == allocation;
+  return in_doubt && pod.node_name == node && pod.meta.annotations.get(names::kAllocation) == allocation;
 }
 
 void ForeignBinds::note_binds_among(const Effects& effects) {
