@@ -3,7 +3,6 @@
 import argparse
 import shlex
 
-from benchmark import curl
 from benchmark.command import add_count, count, execute, factor, new_parser
 from benchmark.contenders import OURS, SHIPPED, TUNED
 from benchmark.figures import table
@@ -21,8 +20,8 @@ from devcluster.scheduler import PROGRAM
 PARTS = {"backlog": backlog, "arrivals": arrivals, "start-up": start_up, "hopeless": hopeless, "core": core}
 WORKLOADS = {workload.name: workload for workload in (Workload(), Replicas())}
 SCHEDULERS = {"ours": OURS, "tuned": TUNED, "shipped": SHIPPED}
-PLAIN_CLIENT = "curl"
-PACES = [curl.Pace("2", 32), curl.Pace("2", 128), curl.Pace("1.1", 16), curl.Pace("1.1", 64)]
+PLAIN = "plain"
+CONNECTIONS = [8, 32, 128]
 
 
 def part(name: str) -> str:
@@ -32,34 +31,27 @@ def part(name: str) -> str:
     return name
 
 
-def pace(text: str) -> curl.Pace:
-    http, _, in_flight = text.partition(":")
-    if http not in curl.HTTP_VERSIONS or count(in_flight) > curl.MOST_IN_FLIGHT:
-        raise argparse.ArgumentTypeError(f"write 1.1:N or 2:N, with N up to {curl.MOST_IN_FLIGHT}")
-    return curl.Pace(http, int(in_flight))
-
-
 def command_line() -> argparse.ArgumentParser:
     parser = new_parser("compare", __doc__)
     parser.add_argument("parts", nargs="*", type=part, metavar="PART", help=f"{', '.join(PARTS)}; else all")
     parser.add_argument("--scale", type=factor, default=1, help="of all sizes; the goals are set for 1")
     add_count(parser, "--rounds", 3, "runs of each contender, in turn; the median is shown")
-    parser.add_argument("--only", choices=[*SCHEDULERS, PLAIN_CLIENT], action="append",
+    parser.add_argument("--only", choices=[*SCHEDULERS, PLAIN], action="append",
                         help="repeatable; else all. kube-scheduler is `tuned` with its rate limit lifted")
     parser.add_argument("--workload", choices=WORKLOADS, default=Workload.name, help="the backlog's pods")
-    parser.add_argument("--pace", type=pace, action="append", metavar="HTTP:N",
-                        help="curl's protocol and binds in flight, such as 2:64; repeatable; else four")
+    parser.add_argument("--connections", type=count, action="append", metavar="N",
+                        help=f"for the writes alone; repeatable; else the best of {CONNECTIONS}")
     parser.add_argument("--attach", type=shlex.split, metavar="COMMAND",
                         help="runs with our scheduler's pid appended, such as 'perf record -g -p'")
     return parser
 
 
 def plan_of(arguments: argparse.Namespace) -> Plan:
-    chosen = arguments.only or [*SCHEDULERS, PLAIN_CLIENT]
+    chosen = arguments.only or [*SCHEDULERS, PLAIN]
     schedulers = SCHEDULERS | ({"ours": OURS.attended_by(arguments.attach)} if arguments.attach else {})
     return Plan(arguments.scale, arguments.rounds, WORKLOADS[arguments.workload],
                 contenders={name: each for name, each in schedulers.items() if name in chosen},
-                paces=(arguments.pace or PACES) if PLAIN_CLIENT in chosen else [])
+                with_plain_clients=PLAIN in chosen, connections=arguments.connections or CONNECTIONS)
 
 
 def main(arguments: argparse.Namespace) -> None:

@@ -28,6 +28,11 @@ def write_pods(plane: ControlPlane, pods: Iterable[tuple[str, str, bytes]]) -> N
         _call(plane, "txn", {"success": batch})
 
 
+def delete_pods(plane: ControlPlane, namespace: str) -> None:
+    """The API server would take longer over it than over binding them."""
+    _call(plane, "deleterange", {"key": _key(namespace, ""), "rangeEnd": _key(namespace, "~")})
+
+
 def _key(namespace: str, name: str) -> str:
     return b64encode(f"/registry/pods/{namespace}/{name}".encode()).decode()
 

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from benchmark.contenders import Contender
-from benchmark.curl import Pace
 from benchmark.workloads import Workload
 
 
@@ -15,8 +14,9 @@ class Plan:
     workload: Workload
     # Those that take part, by their names on the command line.
     contenders: Mapping[str, Contender]
-    # The plain client's. There are none if it does not take part.
-    paces: Sequence[Pace]
+    with_plain_clients: bool
+    # The numbers of connections to try the binding writes with.
+    connections: Sequence[int]
 
     def scaled(self, full_size: int, least: int = 2) -> int:
         return max(least, round(full_size * self.scale))

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from benchmark import curl
+from benchmark import plain_clients
 from benchmark.bindings import binding
 from benchmark.contenders import OURS, SHIPPED, TUNED
 from benchmark.figures import PEAK_MEMORY
@@ -38,7 +38,7 @@ def rows_of(text):
 
 def test_a_small_comparison():
     result = compare("backlog", "arrivals", "start-up", "hopeless",
-                     "--scale=0.005", "--rounds=1", "--pace=2:8", "--attach=echo attached to")
+                     "--scale=0.005", "--rounds=1", "--connections=4", "--attach=echo attached to")
     assert result.returncode == 0, result.stderr
     _, backlog, *_, hopeless, goals = result.stdout.split("\n## ")
     assert {title: row["events"] for title, row in rows_of(backlog).items()} == {
@@ -67,14 +67,14 @@ def test_the_plain_client_binds_as_the_scheduler_does(cluster):
     assert len(written.pop("ALIYUN_COM_GPU_MEM_ASSUME_TIME")) == len(
         expected.pop("ALIYUN_COM_GPU_MEM_ASSUME_TIME"))
     assert written == expected
-    with pytest.raises(ClusterError, match="the first with 409"):
-        curl.send_all(cluster.plane, [curl.Request(object_path(bound, "binding"), plain)], curl.Pace("2", 1))
+    with pytest.raises(ClusterError, match="share/binding.*status 409"):
+        plain_clients.post_all(cluster.plane, {object_path(bound, "binding"): plain}, connections=1)
 
 
 def test_the_bare_download_is_no_larger_than_a_schedulers(cluster):
     cluster.create(*map(Workload().node, range(5)))
-    cost = curl.send_all(cluster.plane, [curl.Request(NODES)], curl.Pace("1.1", 1))
-    assert cost.bytes_received == pytest.approx(len(cluster.api.send("GET", NODES)), rel=0.01)
+    _, received = plain_clients.download_all(cluster.plane, [NODES, NODES], "1.1")
+    assert received == pytest.approx(2 * len(cluster.api.send("GET", NODES)), rel=0.01)
 
 
 def test_the_copied_pods_are_as_good_as_created_ones(cluster):
@@ -105,8 +105,7 @@ def test_it_says_how_to_build_a_missing_binary(tmp_path):
 
 
 @pytest.mark.parametrize("argument, cause", [
-    ("startup", "none of backlog"), ("--scale=0", "above 0"), ("--rounds=-1", "above 0"),
-    ("--pace=3:8", "1.1:N or 2:N"), ("--pace=2:301", "up to 300")])
+    ("startup", "none of backlog"), ("--scale=0", "above 0"), ("--rounds=-1", "above 0")])
 def test_it_refuses_a_bad_argument(argument, cause):
     result = compare(argument)
     assert result.returncode == 2 and cause in result.stderr.splitlines()[-1]

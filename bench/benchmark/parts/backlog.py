@@ -1,6 +1,7 @@
 """Pods wait, and a contender starts. pods/s is from the first bind to the last, as a watch sees them.
 CPU time and memory are the contender's own, from its start to its last event; the times count from its start.
-The writes alone are curl's: the scheduler's Bindings, sent with its token, at the best pace of a first trial.
+The writes alone are the scheduler's Bindings, sent with its token over the best number of connections.
+Those are opened before the first bind, and are much of that client's CPU time.
 """
 
 import time
@@ -8,7 +9,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from benchmark import curl
+from benchmark import etcd, plain_clients
 from benchmark.arena import RUN_PODS, start_arena
 from benchmark.bindings import binding
 from benchmark.contenders import OURS, TUNED, Contender
@@ -43,8 +44,8 @@ class Backlog:
     def drain(self, contender: Contender) -> Figures:
         return self._run(contender, partial(self._schedule, contender))
 
-    def write(self, pace: curl.Pace) -> Figures:
-        return self._run(OURS, partial(self._send_bindings, pace))
+    def write(self, connections: int) -> Figures:
+        return self._run(OURS, partial(self._send_bindings, connections))
 
     def _run(self, addressee: Contender, bind: Callable[[list[Json], Observer], Figures]) -> Figures:
         api = self.plane.api
@@ -53,7 +54,7 @@ class Backlog:
         with observe_binds(api) as observer:
             costs = bind(pods, observer)
         verify(addressee, self.workload, api.items(NODES), api.items(RUN_PODS))
-        api.delete_all(RUN_PODS)
+        etcd.delete_pods(self.plane, "default")
         times = observer.bound.values()
         return {RATE: (self.pods - 1) / (max(times) - min(times)), **costs}
 
@@ -70,12 +71,12 @@ class Backlog:
                     LAST_EVENT: last_event - started,
                     EVENTS: count_events(api) - earlier_events}
 
-    def _send_bindings(self, pace: curl.Pace, pods: list[Json], observer: Observer) -> Figures:
+    def _send_bindings(self, connections: int, pods: list[Json], observer: Observer) -> Figures:
         # Dealt out in order to as many nodes of each zone, the pods keep every workload's rules.
         nodes = self.nodes - self.nodes % ZONES
-        requests = [curl.Request(object_path(pod, "binding"), binding(pod, node_name(i % nodes), i // nodes))
-                    for i, pod in enumerate(pods)]
-        cost = curl.send_all(self.plane, requests, pace)
+        bindings = {object_path(pod, "binding"): binding(pod, node_name(index % nodes), card=index // nodes)
+                    for index, pod in enumerate(pods)}
+        cost = plain_clients.post_all(self.plane, bindings, connections)
         observer.wait(len(pods))
         return {CPU_PER_POD: 1000 * cost.cpu_seconds / len(pods)}
 
@@ -86,10 +87,10 @@ def measure(plan: Plan) -> Outcome:
     with start_arena(nodes) as plane:
         backlog = Backlog(plane, plan.workload, nodes, pods)
         runs: dict[str, Run] = {}
-        if plan.paces:
-            pace = _best_pace(backlog, plan.paces)
-            runs[WRITES_ALONE] = partial(backlog.write, pace)
-            sizes += f"; curl over {pace}"
+        if plan.with_plain_clients:
+            connections = _best_connections(backlog, plan.connections)
+            runs[WRITES_ALONE] = partial(backlog.write, connections)
+            sizes += f"; the writes alone over {connections} connections"
         runs |= {each.title: partial(backlog.drain, each) for each in plan.among("ours", "tuned")}
         results = take_turns(runs, plan.rounds)
         # Its rate limit sets its figure, and makes a run long.
@@ -103,8 +104,9 @@ def measure(plan: Plan) -> Outcome:
     ])
 
 
-def _best_pace(backlog: Backlog, paces: Sequence[curl.Pace]) -> curl.Pace:
-    if len(paces) == 1:
-        return paces[0]
-    trials = take_turns({str(pace): partial(backlog.write, pace) for pace in paces}, 1)
-    return max(paces, key=lambda pace: median_of(trials[str(pace)], RATE))
+def _best_connections(backlog: Backlog, choices: Sequence[int]) -> int:
+    if len(choices) == 1:
+        return choices[0]
+    titles = {f"trial with {count} connections": count for count in choices}
+    trials = take_turns({title: partial(backlog.write, count) for title, count in titles.items()}, 1)
+    return titles[max(trials, key=lambda title: median_of(trials[title], RATE))]

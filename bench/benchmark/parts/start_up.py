@@ -6,7 +6,7 @@ one consistent list in JSON, with no pages and no compression, to /dev/null. The
 import time
 from functools import partial
 
-from benchmark import curl
+from benchmark import plain_clients
 from benchmark.arena import start_arena
 from benchmark.contenders import OURS, TUNED, Contender
 from benchmark.figures import PEAK_MEMORY, Column, Figures, Run, take_turns
@@ -26,8 +26,8 @@ TIME = Column("time", "{:.2f} s")
 CPU_TIME = Column("CPU time", "{:.2f} s")
 RECEIVED = Column("received", "{:,.0f} MiB")
 
-DOWNLOADS = {f"the bare download, HTTP/{http}": http for http in curl.HTTP_VERSIONS}
-_LISTS = [curl.Request(f"{PODS}?fieldSelector=status.phase!%3DSucceeded"), curl.Request(NODES)]
+DOWNLOADS = {f"the bare download, HTTP/{http}": http for http in ("1.1", "2")}
+_LISTS = [f"{PODS}?fieldSelector=status.phase!%3DSucceeded", NODES]
 
 
 def measure(plan: Plan) -> Outcome:
@@ -36,7 +36,7 @@ def measure(plan: Plan) -> Outcome:
     with start_arena(nodes) as plane:
         populate(plane, nodes, pods)
         runs: dict[str, Run] = {}
-        if plan.paces:
+        if plan.with_plain_clients:
             runs |= {title: partial(_download, plane, http) for title, http in DOWNLOADS.items()}
         runs |= {each.title: partial(_start, plane, each) for each in plan.among("ours", "tuned")}
         results = take_turns(runs, plan.rounds)
@@ -48,8 +48,8 @@ def measure(plan: Plan) -> Outcome:
 
 
 def _download(plane: ControlPlane, http: str) -> Figures:
-    cost = curl.send_all(plane, _LISTS, curl.Pace(http, len(_LISTS)))
-    return {TIME: cost.seconds, CPU_TIME: cost.cpu_seconds, RECEIVED: cost.bytes_received / 2**20}
+    cost, received = plain_clients.download_all(plane, _LISTS, http)
+    return {TIME: cost.seconds, CPU_TIME: cost.cpu_seconds, RECEIVED: received / 2**20}
 
 
 def _start(plane: ControlPlane, contender: Contender) -> Figures:
