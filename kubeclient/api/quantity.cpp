@@ -10,7 +10,7 @@
 namespace gpushare::kube {
 namespace {
 
-constexpr std::size_t kLongestQuantity = 256;
+constexpr std::size_t kLongestQuote = 64;
 
 // A factor of 10^tens * 1024^kibis.
 struct Scale {
@@ -33,9 +33,8 @@ std::optional<Scale> parse_suffix(std::string_view suffix) {
   if (suffix[0] != 'e' && suffix[0] != 'E') return std::nullopt;
   const std::optional<std::int64_t> exponent = parse_integer(suffix.substr(1));
   if (!exponent) return std::nullopt;
-  // Past this, any digits that fit in a quantity have overflowed or vanished.
-  constexpr std::int64_t kFarthest = 2 * kLongestQuantity;
-  return Scale{.tens = std::clamp(*exponent, -kFarthest, kFarthest)};
+  // Kubernetes keeps the exponent's low 32 bits, so to the kubelet 8e-4294967296 is 8.
+  return Scale{.tens = static_cast<std::int32_t>(*exponent)};
 }
 
 std::string_view take_digits(std::string_view& text) {
@@ -59,7 +58,9 @@ void multiply_by_1024(std::string& digits) {
 std::int64_t to_integer(std::string_view digits, std::int64_t tens) {
   const std::int64_t whole_digits = std::ssize(digits) + tens;
   std::int64_t value = 0;
-  for (std::int64_t i = 0; i < whole_digits; ++i) {
+  // So many more zeros overflow anything but 0.
+  const std::int64_t steps = std::min<std::int64_t>(whole_digits, std::ssize(digits) + 19);
+  for (std::int64_t i = 0; i < steps; ++i) {
     value = saturating_add(saturating_multiply(value, 10), i < std::ssize(digits) ? digits[i] - '0' : 0);
   }
   const bool has_fraction =
@@ -68,7 +69,6 @@ std::int64_t to_integer(std::string_view digits, std::int64_t tens) {
 }
 
 Result<std::int64_t> parse_scaled(const std::string_view text, int extra_tens) {
-  if (text.size() > kLongestQuantity) return fail("a quantity has at most {} characters", kLongestQuantity);
   std::string_view rest = text;
   const bool negative = rest.starts_with('-');
   if (negative || rest.starts_with('+')) rest.remove_prefix(1);
@@ -81,7 +81,9 @@ Result<std::int64_t> parse_scaled(const std::string_view text, int extra_tens) {
     digits += decimals;
   }
   const std::optional<Scale> scale = parse_suffix(rest);
-  if (digits.empty() || !scale) return fail("\"{}\" is not a quantity such as 4, 500m or 16Gi", text);
+  if (digits.empty() || !scale) {
+    return fail("\"{}\" is not a quantity such as 4, 500m or 16Gi", abbreviate(text, kLongestQuote));
+  }
 
   for (int i = 0; i < scale->kibis; ++i) multiply_by_1024(digits);
   const std::int64_t value = to_integer(digits, scale->tens + extra_tens - std::ssize(decimals));

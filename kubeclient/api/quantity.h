@@ -8,7 +8,8 @@
 namespace gpushare::kube {
 
 // A resource.Quantity, such as 8k, 1.5Gi, 500m or 1e3, read exactly. As in Kubernetes, a fraction rounds
-// away from zero. What does not fit becomes kMaxAmount, with its sign.
+// away from zero. What does not fit becomes kMaxAmount, with its sign. Any length is read, in linear time,
+// since the API server serves any number of leading zeros.
 Result<std::int64_t> parse_quantity(std::string_view text);
 
 // The same in thousandths: 500m is 500.

@@ -40,6 +40,8 @@ TEST(Quantity, IsReadExactlyInEveryForm) {
       {"-1e2000000000", -kMaxAmount, -kMaxAmount},
       {"1e-2000000000", 1, 1},
       {"0e2000000000", 0, 0},
+      {"8e-4294967296", 8, 8000},
+      {"8e4294967297", 80, 80'000},
   };
   for (const auto& [text, units, thousandths] : cases) {
     EXPECT_EQ(value_of(parse_quantity(text)), units) << text;
@@ -52,8 +54,15 @@ TEST(Quantity, RefusesWhatKubernetesRefuses) {
     EXPECT_EQ(test::outcome(parse_quantity(text)),
               fmt::format("error: \"{}\" is not a quantity such as 4, 500m or 16Gi", text));
   }
-  EXPECT_EQ(test::outcome(parse_quantity(std::string(1'000'000, '1'))),
-            "error: a quantity has at most 256 characters");
+}
+
+TEST(Quantity, MayBeOfAnyLength) {
+  const std::string zeros(100'000, '0');
+  EXPECT_EQ(value_of(parse_quantity(zeros + "3Ki")), 3072);
+  EXPECT_EQ(value_of(parse_quantity("0." + zeros + "3e100001")), 3);
+  EXPECT_EQ(value_of(parse_quantity("3" + zeros)), kMaxAmount);
+  EXPECT_EQ(parse_quantity(zeros + "?").error().message,
+            fmt::format("\"{} ...\" is not a quantity such as 4, 500m or 16Gi", zeros.substr(0, 60)));
 }
 
 TEST(Quantity, AgreesWithWideFractions) {
