@@ -15,18 +15,19 @@ namespace gpushare::kube {
 namespace {
 
 // Aliases can make a small file endlessly deep or wide, so the reading is bounded as well as the size.
+// A file gets a visit for each of its bytes, and some to spare.
 constexpr int kMaxYamlDepth = 64;
-constexpr std::size_t kMaxYamlVisits = 200'000;
+constexpr std::size_t kSpareVisits = 200'000;
 constexpr std::size_t kBytesPerVisit = 16;
+constexpr int kMaxOpenBrackets = 1000;
 
 // yaml-cpp notices deep nesting only after it has scanned, at great cost, every bracket in the file.
 bool has_runaway_brackets(std::string_view text) {
-  constexpr int kMaxOpen = 1000;
   int open = 0;
   return std::any_of(text.begin(), text.end(), [&](char c) {
     if (c == '[' || c == '{') ++open;
     if (c == ']' || c == '}') open = std::max(0, open - 1);
-    return open > kMaxOpen;
+    return open > kMaxOpenBrackets;
   });
 }
 
@@ -49,7 +50,8 @@ std::string_view slip_near(std::string_view text, int line) {
 template <typename T, typename Parse>
 Result<T> parse_yaml(std::string_view text, const std::filesystem::path& path, const Parse& parse) {
   const std::string name = printable(path.native());
-  if (has_runaway_brackets(text)) return fail("{}: nested too deeply", name);
+  if (has_runaway_brackets(text))
+    return fail("{}: nested too deeply: over {} brackets are open at once", name, kMaxOpenBrackets);
   try {
     return parse();
   } catch (const YAML::DeepRecursion&) {
@@ -93,7 +95,7 @@ void check_documents_end(const std::string& text) {
 struct YamlField::Document {
   std::filesystem::path path;
   std::optional<Error> problem;
-  std::size_t most_visits = kMaxYamlVisits;
+  std::size_t most_visits = 0;
   bool unique_keys = false;
   std::size_t visits = 0;
 };
@@ -106,7 +108,9 @@ Result<YamlField> YamlField::load(const std::filesystem::path& path) {
   const Result<std::string> text = read_text_file(path, kMaxConfigBytes);
   if (!text) return text.error();
   return parse_yaml<YamlField>(*text, path, [&] {
-    return YamlField(std::make_shared<Document>(Document{.path = path}), YAML::Load(*text), "", 1, 0);
+    const auto file =
+        std::make_shared<Document>(Document{.path = path, .most_visits = kSpareVisits + text->size()});
+    return YamlField(file, YAML::Load(*text), "", 1, 0);
   });
 }
 
@@ -115,7 +119,7 @@ Result<std::vector<YamlField>> YamlField::parse_documents(const std::string& tex
   return parse_yaml<std::vector<YamlField>>(text, name, [&] {
     check_documents_end(text);
     const auto file = std::make_shared<Document>(
-        Document{.path = name, .most_visits = kMaxYamlVisits + text.size(), .unique_keys = true});
+        Document{.path = name, .most_visits = kSpareVisits + text.size(), .unique_keys = true});
     std::vector<YamlField> documents;
     for (const YAML::Node& root : YAML::LoadAll(text)) {
       if (!root.IsNull()) documents.push_back({file, root, "", root.Mark().line + 1, 0});
@@ -125,14 +129,16 @@ Result<std::vector<YamlField>> YamlField::parse_documents(const std::string& tex
 }
 
 YamlField YamlField::child(const YAML::Node& node, std::string key, const YAML::Mark& mark) const {
-  document_->visits += 1 + (key.size() + node.Scalar().size()) / kBytesPerVisit;
+  document_->visits += 1 + key.size() / kBytesPerVisit;
   return {document_, node, std::move(key), mark.is_null() ? line_ : mark.line + 1, depth_ + 1};
 }
 
 bool YamlField::is_overspent() const {
-  const bool overspent = depth_ > kMaxYamlDepth || document_->visits > document_->most_visits;
-  if (overspent) reject("nested too deeply, or repeated too often through aliases");
-  return overspent;
+  const bool too_deep = depth_ > kMaxYamlDepth;
+  const bool too_often = document_->visits > document_->most_visits;
+  if (too_deep) reject(fmt::format("nested too deeply: over {} levels", kMaxYamlDepth));
+  if (too_often) reject("repeated too often through aliases");
+  return too_deep || too_often;
 }
 
 bool YamlField::has_type(YAML::NodeType::value type, std::string_view expected) const {
@@ -162,13 +168,13 @@ std::vector<std::pair<std::string, YamlField>> YamlField::members() const {
   std::vector<std::pair<std::string, YamlField>> members;
   if (!has_type(YAML::NodeType::Map, "a mapping of keys to values")) return members;
   std::vector<YamlField> merged;
-  std::set<std::string_view> names;
+  std::set<std::string> names;
   for (const auto& entry : node_) {
     const std::string& name = entry.first.Scalar();
     const YamlField value = child(entry.second, name, entry.first.Mark());
     if (is_overspent()) break;
     if (name != "<<") {
-      if (document_->unique_keys && !names.insert(name).second)
+      if (!names.insert(name).second && document_->unique_keys)
         value.reject("given twice; is a --- missing?");
       members.emplace_back(name, value);
       continue;
@@ -178,13 +184,16 @@ std::vector<std::pair<std::string, YamlField>> YamlField::members() const {
     }
   }
   for (const YamlField& source : merged) {
-    for (const auto& member : source.members()) members.push_back(member);
+    for (const auto& member : source.members()) {
+      if (names.insert(member.first).second) members.push_back(member);
+    }
   }
   return members;
 }
 
 std::string YamlField::text() const {
   if (!has_type(YAML::NodeType::Scalar, "text")) return {};
+  document_->visits += node_.Scalar().size() / kBytesPerVisit;
   if (node_.Scalar().find('\0') != std::string::npos) reject("holds a NUL character");
   return node_.Scalar();
 }

@@ -33,7 +33,7 @@ class YamlField {
 
   YamlField operator[](std::string_view key) const;
   std::vector<YamlField> items() const;
-  // In the order written, then those merged in with "<<".
+  // In the order written, then those that "<<" merges in under other names.
   std::vector<std::pair<std::string, YamlField>> members() const;
 
   std::string text() const;

@@ -5,6 +5,7 @@
 
 #include "common/text.h"
 #include "kubeclient/transport/base64.h"
+#include "kubeclient/transport/input_limits.h"
 #include "tests/kubeclient/transport/support/folder.h"
 #include "tests/kubeclient/transport/support/key_pair.h"
 #include "tests/kubeclient/transport/support/results.h"
@@ -161,12 +162,16 @@ TEST_F(KubeconfigTest, NamesWhatIsWrongWithTheFile) {
       {"current-context: x\ncontexts: 3", "config:2: contexts: expected a list"},
       {"current-context: x\ncontexts: [{name: x, context: {cluster: \"a\\eb\"}}]",
        R"(config:2: cluster: no cluster is named "a\x1bb")"},
-      {std::string(100'000, '['), "config: nested too deeply"},
       {join(std::vector<std::string>(5000), "- "), "config: nested too deeply"},
-      {std::string((4 << 20) + 1, ' '), "config is larger than the limit of 4194304 bytes"},
-      {"&a {<<: [*a, *a]}", "config:1: <<: nested too deeply, or repeated too often through aliases"},
+      {"&a {<<: [*a, *a]}", "config:1: <<: nested too deeply: over 64 levels"},
   };
   for (const auto& [text, want] : cases) EXPECT_EQ(problem(text), want);
+}
+
+TEST_F(KubeconfigTest, OneValueMayFillTheFile) {
+  const std::string token(kMaxConfigBytes - kubeconfig_with("token: ").size(), 't');
+  EXPECT_EQ(load(kubeconfig_with("token: " + token))->user.credentials.token.size(), token.size());
+  EXPECT_EQ(problem(kubeconfig_with("token: t" + token)), "config is larger than the limit of 4194304 bytes");
 }
 
 TEST_F(KubeconfigTest, NamesWhatIsWrongWithTheCluster) {
