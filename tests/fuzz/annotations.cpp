@@ -12,7 +12,7 @@ namespace gpushare::fuzz {
 namespace {
 
 kube::Node node_annotated(std::string_view key, std::string_view value) {
-  kube::Node node{.meta = {.labels = {{std::string(names::kNvidiaModel), "Tesla-T4"}}}};
+  kube::Node node{.meta = {.labels = {{names::kNvidiaModel, "Tesla-T4"}}}};
   node.meta.annotations.set(key, value);
   node.allocatable.set(names::kGpuMemory, 32);
   node.allocatable.set(names::kGpuCount, 2);
@@ -22,14 +22,14 @@ kube::Node node_annotated(std::string_view key, std::string_view value) {
 kube::Pod pod_annotated(std::string_view key, std::string_view value) {
   kube::Pod pod{.meta = {.uid = "uid"}};
   pod.meta.annotations.set(key, value);
-  pod.spec.containers.emplace_back().requests.set(names::kGpuMemory, 4);
+  pod.spec.edit().containers.emplace_back().requests.set(names::kGpuMemory, 4);
   return pod;
 }
 
 // One bound pod and one newcomer.
 void check_pod_annotation(std::string_view key, std::string_view value) {
   std::vector<kube::Pod> pods(2, pod_annotated(key, value));
-  pods.front().spec.node_name = "node";
+  pods.front().node_name = "node";
   check_books(node_annotated(names::kInventory, ""), pods);
 }
 

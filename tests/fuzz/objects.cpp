@@ -39,13 +39,13 @@ void check_writes(const kube::Pod& pod, const kube::Node& node) {
       *parser.parse(kube::binding_body(pod.meta, node.meta.name, pod.meta.annotations));
   GPUSHARE_CHECK(binding["metadata"]["uid"].text() == pod.meta.uid);
   GPUSHARE_CHECK(binding["target"]["name"].text() == node.meta.name);
-  GPUSHARE_CHECK(parser.parse(kube::not_scheduled_patch(pod, {pod.status.reason}, node.meta.name, {})));
+  GPUSHARE_CHECK(parser.parse(kube::not_scheduled_patch(pod, {pod.status->reason}, node.meta.name, {})));
 }
 
 void check_pod(const kube::Pod& pod, const kube::Node& node) {
-  for (const kube::Container& container : pod.spec.containers) check_amounts(container.requests);
-  GPUSHARE_CHECK(!pod.spec.selects(node) || pod.spec.node_selector.matches(node.meta.labels));
-  const kube::Taint* taint = pod.spec.repelled_by(node);
+  for (const kube::Container& container : pod.spec->containers) check_amounts(container.requests);
+  GPUSHARE_CHECK(!pod.spec->selects(node) || pod.spec->node_selector.matches(node.meta.labels));
+  const kube::Taint* taint = pod.spec->repelled_by(node);
   GPUSHARE_CHECK(taint == nullptr || taint->repels());
   check_writes(pod, node);
 }
