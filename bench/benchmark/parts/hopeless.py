@@ -4,7 +4,6 @@ The writes are those to pods and events that the API server counts. The ratios a
 """
 
 import time
-from contextlib import closing
 from functools import partial
 
 from benchmark.arena import start_arena
@@ -65,14 +64,13 @@ def _run_phases(plan: Plan, ours: Contender, nodes: int, pods: int, seconds: flo
 def _settle(plane: ControlPlane, pods: list[Json]) -> None:
     """Creates the pods, and waits until each is bound or has been told why not, events and all."""
     undecided = {pod["metadata"]["name"] for pod in plane.unchecked.create_all(pods)}
-    with closing(plane.api.watch(PODS)) as events:
-        for event in events:
-            if scheduled_condition(event["object"]):
-                undecided.discard(event["object"]["metadata"]["name"])
+    while undecided:  # The API server ends a watch that falls behind.
+        for pod in (event["object"] for event in plane.api.watch(PODS)):
+            if scheduled_condition(pod):
+                undecided.discard(pod["metadata"]["name"])
             if not undecided:
-                wait_for_last_event(plane.api)
-                return
-    raise ClusterError(f"the watch was cut with {len(undecided)} pods undecided")
+                break
+    wait_for_last_event(plane.api)
 
 
 def _rest(plane: ControlPlane, scheduler: Process, seconds: float) -> Figures:
