@@ -1,4 +1,6 @@
-"""The scheduler's core fills a cluster with no API server, at two sizes. The large one runs once."""
+"""The scheduler's core, with no API server, on a cluster of running pods at two sizes. One pod leaves and
+one comes, as often at either size. The time is the CPU time of one such turn, with its decision.
+"""
 
 import json
 from functools import partial
@@ -10,22 +12,26 @@ from devcluster.process import run
 from devcluster.project import built_program
 
 RATE = Column("decisions/s", "{:,.0f}")
-TIME = Column("time", "{:.2f} s")
+TIME = Column("time per decision", "{:,.0f} µs")
 
 _PODS_A_NODE = 30
+_KINDS_OF_POD = 1000
 
 
 def measure(plan: Plan) -> Outcome:
-    nodes = plan.scaled(500)
-    small, large = (f"{count:,} nodes, {_PODS_A_NODE * count:,} pods" for count in (nodes, 10 * nodes))
-    results = take_turns({small: partial(_fill, nodes)}, plan.rounds)
-    results |= take_turns({large: partial(_fill, 10 * nodes)}, 1)
-    return Outcome(f"up to {large}", results, [
+    nodes, decisions = plan.scaled(500), plan.scaled(20_000)
+    runs = {f"{count:,} nodes, {_PODS_A_NODE * count:,} pods": partial(_decide, count, decisions)
+            for count in (nodes, 10 * nodes)}
+    small, large = runs
+    results = take_turns(runs, plan.rounds)
+    return Outcome(f"{decisions:,} decisions on pods of {_KINDS_OF_POD:,} kinds", results, [
         Goal("decisions/s", median_of(results[large], RATE), at_least=2000),
-        Goal("time, to a tenth of the size", ratio(results, TIME, large, small), at_most=10),
+        Goal("time per decision, to a tenth of the size", ratio(results, TIME, large, small), at_most=10),
         Goal("memory, to a tenth of the size", ratio(results, PEAK_MEMORY, large, small), at_most=10)])
 
 
-def _fill(nodes: int) -> Figures:
-    printed = json.loads(run([built_program("core-benchmark"), str(nodes), str(_PODS_A_NODE * nodes)]))
-    return {RATE: printed["decisions_per_second"], TIME: printed["seconds"], PEAK_MEMORY: printed["peak_mib"]}
+def _decide(nodes: int, decisions: int) -> Figures:
+    sizes = (nodes, _PODS_A_NODE * nodes, _KINDS_OF_POD, decisions)
+    printed = json.loads(run([built_program("core-benchmark"), *map(str, sizes)]))
+    rate = printed["decisions_per_second"]
+    return {RATE: rate, TIME: 1e6 / rate, PEAK_MEMORY: printed["peak_mib"]}
