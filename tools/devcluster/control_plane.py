@@ -26,13 +26,15 @@ class ControlPlane:
     `api` and `admin_kubeconfig` have every right. `unchecked` also gets past the chart's admission policies.
     """
 
-    def __init__(self, folder: Path, version: str, cleanup: ExitStack, serves_pods: bool) -> None:
+    def __init__(self, folder: Path, version: str, cleanup: ExitStack, serves_pods: bool,
+                 server_flags: Sequence[str]) -> None:
         self.folder = folder
         self.version = version
         self.port = 443 if serves_pods else reserve_port()
         self.serves_pods = serves_pods
         self.authority = Authority(folder / "pki")
         self._cleanup = cleanup
+        self._server_flags = [*audit_flags(folder), *server_flags]
         self.etcd_url = f"http://{LOOPBACK}:{reserve_port()}"
         self._etcd_peer_url = f"http://{LOOPBACK}:{reserve_port()}"
         self._serving = self.authority.issue_server(
@@ -50,11 +52,15 @@ class ControlPlane:
 
     def client(self, user: KeyPair) -> Api:
         """It is closed with the control plane."""
-        tls = ssl.create_default_context(cafile=self.authority.certificate)
-        tls.load_cert_chain(user.certificate, user.key)
-        api = Api(self.port, tls)
+        api = Api(self.port, self.client_tls(user))
         self._cleanup.callback(api.close)
         return api
+
+    def client_tls(self, user: KeyPair | None = None) -> ssl.SSLContext:
+        tls = ssl.create_default_context(cafile=self.authority.certificate)
+        if user:
+            tls.load_cert_chain(user.certificate, user.key)
+        return tls
 
     def cluster_entry(self, port: int | None = None) -> Json:
         """The `cluster` of a kubeconfig; `port` is that of a proxy in front of the API server."""
@@ -92,7 +98,7 @@ class ControlPlane:
         """Can be called again after `api_server.kill()`; the port is kept."""
         # These hold nodes and pods back until a controller has seen to them.
         need_controllers = ["TaintNodesByCondition", *([] if self.serves_pods else ["ServiceAccount"])]
-        self.api_server = self.start("kube-apiserver", audit_flags(self.folder) + flags(
+        self.api_server = self.start("kube-apiserver", self._server_flags + flags(
             etcd_servers=self.etcd_url,
             bind_address="0.0.0.0" if self.serves_pods else LOOPBACK,
             advertise_address=LOOPBACK,
@@ -114,10 +120,10 @@ class ControlPlane:
 
 
 @contextmanager
-def start_control_plane(version: str = programs.DEFAULT_VERSION,
-                        serves_pods: bool = False) -> Iterator[ControlPlane]:
+def start_control_plane(version: str = programs.DEFAULT_VERSION, serves_pods: bool = False,
+                        server_flags: Sequence[str] = ()) -> Iterator[ControlPlane]:
     """With `serves_pods`, pods get tokens and can reach it, which is only for a private network."""
     if serves_pods:
         require_isolation("a control plane for pods")
     with scratch_folder() as folder, ExitStack() as cleanup:
-        yield ControlPlane(folder, version, cleanup, serves_pods)
+        yield ControlPlane(folder, version, cleanup, serves_pods, server_flags)

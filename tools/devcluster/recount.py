@@ -24,25 +24,40 @@ class Card:
         return self.size - self.used
 
 
+Cards = dict[tuple[str, int], Card]  # By node and index.
+
+
 def recount(api: Api) -> list[Card]:
     return count_cards(api.items(NODES), api.items(PODS))
 
 
 def count_cards(nodes: Iterable[Json], pods: Iterable[Json]) -> list[Card]:
-    """Fails on a bound share that has no record of a card of its node."""
-    cards = {(card.node, card.index): card for node in nodes for card in _empty_cards(node)}
+    cards = empty_cards(nodes)
     for pod in filter(holds_share, pods):
-        places = [(pod["spec"]["nodeName"], index) for index in cards_of(pod)]
-        if not places or any(place not in cards for place in places):
-            raise ClusterError(f"pod {pod['metadata']['name']} is bound to no known card")
-        for place in places:
-            cards[place].used += share_of(pod) // len(places)
+        held = cards_held_by(pod, cards)
+        for card in held:
+            card.used += share_of(pod) // len(held)
     return list(cards.values())
 
 
+def empty_cards(nodes: Iterable[Json]) -> Cards:
+    return {(card.node, card.index): card for node in nodes for card in _cards_in(node)}
+
+
+def cards_held_by(pod: Json, cards: Cards) -> list[Card]:
+    """Fails on a bound share that has no record of a card of its node."""
+    places = [(pod["spec"]["nodeName"], index) for index in cards_of(pod)]
+    if not places or any(place not in cards for place in places):
+        raise ClusterError(f"pod {pod['metadata']['name']} is bound to no known card")
+    return [cards[place] for place in places]
+
+
 def holds_share(pod: Json) -> bool:
-    finished = pod["status"].get("phase") in ("Succeeded", "Failed")
-    return bool(node_of(pod)) and not finished and share_of(pod) > 0
+    return bool(node_of(pod)) and not is_finished(pod) and share_of(pod) > 0
+
+
+def is_finished(pod: Json) -> bool:
+    return pod["status"].get("phase") in ("Succeeded", "Failed")
 
 
 def share_of(pod: Json) -> int:
@@ -59,7 +74,7 @@ def _container_share(container: Json) -> int:
     return _count(container["resources"].get("requests", {}).get(GPU_MEM, "0"))
 
 
-def _empty_cards(node: Json) -> list[Card]:
+def _cards_in(node: Json) -> list[Card]:
     name = node["metadata"]["name"]
     if inventory := node["metadata"].get("annotations", {}).get(INVENTORY):
         return [Card(name, gpu["index"], gpu["memoryMiB"] // 1024)
