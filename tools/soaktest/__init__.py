@@ -1,0 +1,1 @@
+"""What tools/soak runs. docs/failures.md describes it."""

@@ -1,0 +1,90 @@
+"""The run: storms of faults under churn, each followed by a calm in which all must come right."""
+
+import asyncio
+import time
+from collections import Counter, defaultdict
+from concurrent.futures import Executor
+from random import Random
+
+from devcluster.errors import ClusterError
+from soaktest.calm import wait_for_calm
+from soaktest.churn import Churn
+from soaktest.client import Client
+from soaktest.memory import judge_growth, resident_mib
+from soaktest.plan import FAULTS, ClusterFault, Fault, plan_faults
+from soaktest.stage import Stage
+from soaktest.tally import Tally
+from soaktest.waiting import patiently
+
+_FAULTS_IN_A_STORM = 50
+
+
+class Soak:
+    """`lane` runs the cluster's faults, one at a time. The network's overlap with them and each other."""
+
+    def __init__(self, stage: Stage, client: Client, tally: Tally, lane: Executor, seed: int) -> None:
+        self._stage = stage
+        self._client = client
+        self._tally = tally
+        self._lane = lane
+        self._dice = Random(f"faults {seed}")
+        self._churn = Churn(client, tally, Random(f"pods {seed}"))
+        self._struck: Counter[str] = Counter()
+        self._memory_by_pid: dict[int, list[float]] = defaultdict(list)
+        self._started = time.monotonic()
+
+    async def run(self, pods: int, faults: int) -> None:
+        plan = [(fault, pods * (i + 1) // faults) for i, fault in enumerate(plan_faults(faults, self._dice))]
+        print("seconds     pods  faults  scheduler's pid  resident MiB", flush=True)
+        await self._churn.run_to(1)
+        await self._calm()
+        for start in range(0, faults, _FAULTS_IN_A_STORM):
+            await self._storm(plan[start:start + _FAULTS_IN_A_STORM])
+            await self._calm()
+            self._record_progress()
+        await self._churn.fill_to_the_last_unit()
+        await self._calm()
+        self._conclude()
+
+    async def _storm(self, plan: list[tuple[Fault, int]]) -> None:
+        """With each fault comes the number of pods to reach before the next."""
+        async with asyncio.TaskGroup() as tasks:
+            strikes = []
+            for fault, pods in plan:
+                strikes.append(tasks.create_task(self._strike(fault, Random(self._dice.random()))))
+                await self._churn.run_to(pods)
+            # A fault needs calls to strike at.
+            while not all(strike.done() for strike in strikes):
+                await self._churn.run_to(self._churn.created + 1)
+                await asyncio.sleep(0.1)
+
+    async def _strike(self, fault: Fault, dice: Random) -> None:
+        async with patiently(lambda: f"a fault to strike: {fault.name}"):
+            if isinstance(fault, ClusterFault):
+                await asyncio.wrap_future(self._lane.submit(fault.strike, self._stage, dice))
+            else:
+                while not await fault.attempt(self._stage.proxy, dice):
+                    pass
+        self._struck[fault.name] += 1
+
+    async def _calm(self) -> None:
+        await wait_for_calm(self._stage.scheduler, self._tally, self._client)
+
+    def _record_progress(self) -> None:
+        pid = self._stage.scheduler.pid
+        self._memory_by_pid[pid].append(memory := resident_mib(pid))
+        print(f"{time.monotonic() - self._started:7.0f} {self._churn.created:8} {self._struck.total():7} "
+              f"{pid:16} {memory:13.1f}", flush=True)
+
+    def _conclude(self) -> None:
+        tally, scheduler = self._tally, self._stage.scheduler
+        print("", *(f"{self._struck[fault.name]:7}  {fault.name}" for fault in FAULTS), "", sep="\n")
+        if tally.used != tally.capacity:
+            raise ClusterError(f"only {tally.used} of {tally.capacity} units could be filled")
+        print(f"No card was overfilled in {tally.binds} binds of {tally.arrivals} pods, "
+              f"with the cluster {tally.fullness_at_binds:.0%} full on average.\n"
+              "After each storm no pod that fits was left waiting, and the scheduler's books were right.\n"
+              f"No reservation leaked: the last scheduler filled all {tally.capacity} units.")
+        print(judge_growth(self._memory_by_pid[scheduler.pid]))
+        if foreign := scheduler.metrics().total("gpushare_foreign_binds_total"):
+            raise ClusterError(f"the scheduler took {foreign:g} of its own binds for a second copy's")
