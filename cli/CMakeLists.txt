@@ -8,8 +8,10 @@ gpushare_program(kubectl-gpushare
           commands/simulate.cpp commands/simulate_options.cpp
           doctor/installation_checks.cpp doctor/policy_checks.cpp doctor/workload_checks.cpp
           fit/admission.cpp fit/holds.cpp fit/manifest.cpp fit/pod_schema.cpp fit/rehearsal.cpp
+          nodes/document.cpp nodes/text.cpp nodes/totals.cpp
           output/document.cpp output/link_matrix.cpp output/table.cpp output/terminal.cpp output/words.cpp
-          why/diagnosis.cpp why/remedies.cpp why/shortfall.cpp why/stand_ins.cpp
+          top/readings.cpp
+          why/diagnosis.cpp why/obstacles.cpp why/remedies.cpp why/shortfall.cpp why/stand_ins.cpp
   LIBRARIES cli_simulate scheduler_core kubeclient_transport common_program)
 
 # The program acts by the name that it is called by.

@@ -1,4 +1,3 @@
-#include <algorithm>
 
 #include "allocator/names.h"
 #include "allocator/policies/policy.h"

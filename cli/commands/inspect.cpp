@@ -6,30 +6,18 @@
 #include "allocator/names.h"
 #include "cli/commands/commands.h"
 #include "cli/commands/nodes.h"
+#include "cli/nodes/totals.h"
 #include "cli/output/table.h"
 #include "cli/output/words.h"
 
 namespace gpushare::cli {
 namespace {
 
-struct Usage {
-  explicit Usage(const Occupancy& occupancy)
-      : allocated(occupancy.total_booked().units), total(occupancy.total_capacity().units) {}
-  explicit Usage(const std::vector<Occupancy>& nodes) {
-    for (const Occupancy& occupancy : nodes) {
-      const Usage node(occupancy);
-      allocated = saturating_add(allocated, node.allocated);
-      total = saturating_add(total, node.total);
-    }
-  }
-
-  std::string in_full() const {
-    return fmt::format("{}/{} ({}%)", allocated, total, percent(allocated, total));
-  }
-
-  std::int64_t allocated = 0;
-  std::int64_t total = 0;
-};
+std::string allocated_in_all(const std::vector<Occupancy>& nodes) {
+  const Totals totals(nodes);
+  return fmt::format("{}/{} ({}%)", totals.booked.units, totals.capacity.units,
+                     percent(totals.booked.units, totals.capacity.units));
+}
 
 // A node has a column for every index up to its highest.
 int column_count(const Ledger& ledger) { return ledger.cards().back().index + 1; }
@@ -65,8 +53,7 @@ Row summary_row(const Occupancy& occupancy, int columns, bool pending_column) {
   if (pending_column)
     row.emplace_back(has_pending(occupancy) ? std::to_string(Measure::of_share(ledger.unattributed()).units)
                                             : "");
-  const Usage usage(occupancy);
-  row.emplace_back(fmt::format("{}/{}", usage.allocated, usage.total));
+  row.emplace_back(fmt::format("{}/{}", occupancy.total_booked().units, occupancy.total_capacity().units));
   return row;
 }
 
@@ -85,7 +72,7 @@ std::vector<Row> summary(const std::vector<Occupancy>& nodes) {
   for (const Occupancy& occupancy : nodes) rows.push_back(summary_row(occupancy, columns, pending_column));
   const std::size_t dashes = nodes.empty() ? 0 : bytes_of(rows[1]) + 20;
   rows.insert(rows.end(), {Row{std::string(dashes, '-')}, Row{"Allocated/Total GPU Memory In Cluster:"},
-                           Row{Usage(nodes).in_full(), ""}});
+                           Row{allocated_in_all(nodes), ""}});
   return rows;
 }
 
@@ -123,14 +110,14 @@ std::vector<Row> details(const std::vector<Occupancy>& nodes) {
                              Row{"IPADDRESS:", address_of(*occupancy.node)}, Row(), heading});
     std::ranges::move(pod_rows(occupancy), std::back_inserter(rows));
 
-    const Usage usage(occupancy);
+    const std::int64_t allocated = occupancy.total_booked().units;
+    const std::int64_t total = occupancy.total_capacity().units;
     rows.insert(rows.end(),
-                {Row{"Allocated :",
-                     fmt::format("{} ({}%)", usage.allocated, percent(usage.allocated, usage.total)), ""},
-                 Row{"Total :", fmt::format("{} ", usage.total), ""}, Row{std::string(dashes, '-')}});
+                {Row{"Allocated :", fmt::format("{} ({}%)", allocated, percent(allocated, total)), ""},
+                 Row{"Total :", fmt::format("{} ", total), ""}, Row{std::string(dashes, '-')}});
   }
   rows.insert(rows.end(),
-              {Row(), Row(), Row{"Allocated/Total GPU Memory In Cluster:", Usage(nodes).in_full(), ""}});
+              {Row(), Row(), Row{"Allocated/Total GPU Memory In Cluster:", allocated_in_all(nodes), ""}});
   return rows;
 }
 

@@ -7,7 +7,6 @@
 #include "allocator/card_wishes.h"
 #include "allocator/names.h"
 #include "cli/simulate/csv.h"
-#include "common/text.h"
 
 namespace gpushare::simulate {
 namespace {

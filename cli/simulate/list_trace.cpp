@@ -1,6 +1,5 @@
 #include "cli/simulate/list_trace.h"
 
-#include <algorithm>
 #include <map>
 
 #include "allocator/holds.h"

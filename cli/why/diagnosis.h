@@ -3,24 +3,11 @@
 #include <string>
 #include <vector>
 
+#include "cli/why/obstacles.h"
 #include "scheduler/core/cluster_view.h"
 #include "scheduler/core/settings.h"
 
 namespace gpushare::cli {
-
-// The nodes that refuse a pod for one cause.
-struct Obstacle {
-  struct Node {
-    std::string name;
-    std::string shortfall;
-    int other_obstacles = 0;
-  };
-
-  std::string reason;  // Its id.
-  std::string message;
-  std::string remedy;
-  std::vector<Node> nodes;  // The closest to fitting first.
-};
 
 struct Diagnosis {
   // finished, bound, stand-in, gated, other-scheduler, fits, preempts or waits.
