@@ -46,10 +46,7 @@ Cluster::Cluster(kube::ClusterConfig config, std::string node_name, const std::f
             on_change),
       thread_([this] { loop_.run(); }) {}
 
-// Posted, since a loop that has not begun to run would forget a stop.
-Cluster::~Cluster() {
-  loop_.post([this] { loop_.stop(); });
-}
+Cluster::~Cluster() { loop_.stop(); }
 
 std::optional<kube::Node> Cluster::node() const {
   std::vector<kube::Node> nodes = nodes_.objects();

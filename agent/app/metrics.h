@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "agent/core/notices.h"
+#include "agent/core/standing.h"
 #include "common/clock.h"
 
 namespace gpushare::agent {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "agent/app/registration.h"
-#include "agent/core/notices.h"
+#include "agent/core/standing.h"
 
 namespace gpushare::agent {
 

@@ -2,8 +2,8 @@
 
 #include <spdlog/spdlog.h>
 
+#include "agent/app/usage_metrics.h"
 #include "agent/core/patches.h"
-#include "agent/usage/usage_metrics.h"
 
 namespace gpushare::agent {
 

@@ -5,7 +5,7 @@
 
 #include "agent/app/cluster.h"
 #include "agent/app/guarded.h"
-#include "agent/core/notices.h"
+#include "agent/core/standing.h"
 #include "agent/usage/auditor.h"
 
 namespace gpushare::agent {

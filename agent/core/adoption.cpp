@@ -5,7 +5,6 @@
 #include "allocator/card_choice.h"
 #include "allocator/card_search.h"
 #include "allocator/holds.h"
-#include "allocator/names.h"
 #include "common/text.h"
 
 namespace gpushare::agent {

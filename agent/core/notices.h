@@ -1,31 +1,11 @@
 #pragma once
 
-#include <map>
 #include <string>
-#include <string_view>
 #include <vector>
 
-#include "agent/core/duty.h"
-#include "agent/core/gpu.h"
-#include "allocator/inventory.h"
+#include "agent/core/standing.h"
 
 namespace gpushare::agent {
-
-// How the node stands at one moment.
-struct Standing {
-  Role role;                                     // For aliyun.com/gpu-mem, on which the others depend.
-  std::map<std::string_view, Role> other_roles;  // By resource.
-  std::vector<Gpu> gpus;
-  std::string driver_trouble;
-  std::string driver_version;
-  std::vector<Card> cards;
-  std::vector<std::string> unknown_cordons;
-  std::vector<std::string> held_both_ways;  // UUIDs. Only another plugin can bring that about.
-
-  const Role& role_for(std::string_view resource) const;
-  // Why some resource is left to another plugin. Empty if none is.
-  std::string why_standing_by() const;
-};
 
 // Something that people should hear of once, in the log and as an event.
 struct Notice {
@@ -37,8 +17,5 @@ struct Notice {
 };
 
 std::vector<Notice> news(const Standing& before, const Standing& after);
-
-// Why the node has nothing to share. Empty if it has, healthy or not.
-std::string why_no_cards(const Standing& standing);
 
 }  // namespace gpushare::agent

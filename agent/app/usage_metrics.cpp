@@ -1,4 +1,4 @@
-#include "agent/usage/usage_metrics.h"
+#include "agent/app/usage_metrics.h"
 
 #include <prometheus/gauge.h>
 #include <prometheus/registry.h>
