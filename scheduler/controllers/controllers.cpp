@@ -10,7 +10,6 @@ namespace {
 
 // About a millisecond's worth.
 constexpr int kNodesPerTick = 128;
-constexpr Changes kPoolChanges = kAnyTopologyChange | kNodeTaints | kNodeCapacity;
 
 const kube::Ref<kube::Pod>* pod_in(const kube::Object& object) {
   return std::get_if<kube::Ref<kube::Pod>>(&object);
@@ -72,7 +71,7 @@ void Controllers::observe_pod(const kube::Pod& pod, bool ours) {
   if (!settings_.stand_in_template) return;
   if (!pod.bound()) {
     stand_ins_.outdate();
-  } else if (is_daemon(pod)) {
+  } else if (comes_with_its_node(pod)) {
     touch(pod.node_name, kNodeCapacity);
   }
 }
@@ -88,8 +87,12 @@ void Controllers::observe_change(const NodeChange& change) {
   costs_.observe(change.what);
   if (settings_.stand_in_template) stand_ins_.outdate();
   if (change.node.empty()) return;
-  if (settings_.hold_template || settings_.evict_marked || (change.what & kPoolChanges) != 0)
+  if (settings_.hold_template || settings_.evict_marked || alters_a_pool(change.what))
     touch(change.node, change.what);
+}
+
+bool Controllers::alters_a_pool(Changes what) const {
+  return settings_.stand_in_template && (what & (kAnyTopologyChange | kNodeTaints | kNodeCapacity)) != 0;
 }
 
 void Controllers::touch(const std::string& node, Changes what) { unplanned_nodes_[node] |= what; }
@@ -99,7 +102,7 @@ void Controllers::touch_every_node() {
 }
 
 void Controllers::plan(const std::string& node, Changes what, Now now) {
-  if (settings_.stand_in_template && (what & kPoolChanges) != 0) stand_ins_.learn_pool_of(node);
+  if (alters_a_pool(what)) stand_ins_.learn_pool_of(node);
   reconciler_.want(node, node.empty() ? stand_ins_.chores() : chores_on(node, now), now.instant);
 }
 

@@ -42,6 +42,7 @@ class Controllers {
   void observe_pod(const kube::Pod& pod, bool ours);
   void observe_list(const Listed& pods);
   void observe_change(const NodeChange& change);
+  bool alters_a_pool(Changes what) const;
   void touch(const std::string& node, Changes what = 0);
   void touch_every_node();
   void plan(const std::string& node, Changes what, Now now);

@@ -212,6 +212,32 @@ TEST(StandIns, TheHeadStartEndsByItself) {
   Workshop shop(t4_using(16, {young().share(8)}), Workshop::with_stand_ins());
   EXPECT_EQ(shop.run(29s), "");
   EXPECT_EQ(shop.run(1h), "create stand-in; mark stand-in");
+  EXPECT_TRUE(shop.controllers_rest());
+}
+
+TEST(StandIns, FollowAPodWhoseWaitInAUnitRunsOut) {
+  const ObjectBuilder policy =
+      object(kube::Kind::kResourcePolicy, "tiers")
+          .in("default")
+          .spec("units", R"([{"nodeSelector": {"pool": "a"}, "max": 5}, {"nodeSelector": {"pool": "b"}}])")
+          .spec("whenTryNextUnits", R"({"policy": "TimeoutOrExceedMax", "timeout": "1m"})");
+  Workshop shop({policy, young().share(16)}, Workshop::with_stand_ins());
+  shop.run(59s);
+  EXPECT_EQ(stand_ins_of(shop), "1 gpu [pool=a]");
+  shop.run(10s);
+  EXPECT_EQ(stand_ins_of(shop), "1 gpu [pool=a | pool=b]");
+  EXPECT_TRUE(shop.controllers_rest());
+}
+
+TEST(StandIns, ALongPlanIsFollowedByALongRest) {
+  Objects unlike;
+  for (int i = 0; i < 1000; ++i)
+    unlike.emplace_back(pod(std::to_string(i)).share(16).cpu(fmt::format("{}m", i)));
+  Workshop shop(unlike, Workshop::with_stand_ins(1));
+  EXPECT_EQ(shop.run(0s), "create stand-in; mark stand-in");
+  for (const kube::Object& each : unlike) shop.remove(each);
+  EXPECT_EQ(shop.run(2s), "");
+  EXPECT_EQ(shop.run(1s), "delete stand-in");
 }
 
 TEST(StandIns, ComeAndGoOneByOneAndAreNeverMoreThanTheCap) {

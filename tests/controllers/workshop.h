@@ -2,7 +2,6 @@
 
 #include <map>
 #include <string>
-#include <vector>
 
 #include "scheduler/controllers/controllers.h"
 #include "tests/support/objects.h"
@@ -32,6 +31,7 @@ class Workshop {
   // Returns the chores done while `duration` passes, as "create GPU-0; delete GPU-1; annotate web -1".
   // A hold is named by its card, and a stand-in is "stand-in".
   std::string run(Duration duration = 2s);
+  bool controllers_rest() const { return controllers_.next_wakeup() == scheduler::kNever; }
 
   // The pods that it has made and not deleted, by name.
   const std::map<std::string, kube::Ref<kube::Pod>>& made() const { return made_; }

@@ -5,7 +5,7 @@
 namespace gpushare::scheduler {
 namespace {
 
-// In nodes and pods looked at: some milliseconds.
+// Some milliseconds, unless a single cohort takes longer.
 constexpr std::int64_t kMostWork = 100'000;
 constexpr std::int64_t kWorkToPrepareRules = 20;
 
@@ -45,9 +45,10 @@ void Boarding::board(const Cohort& cohort) {
     // Of a pool that has had no node, the autoscaler knows the whole cards and no more.
     const bool understood = pod.share() == nullptr || outlooks[i]->smallest != nullptr;
     const bool counted = understood && i >= overlooked;
-    const bool has_head_start = !fits_alone && now_ - pod.meta().created < kHeadStart;
-    if (counted && (pod.share() == nullptr || has_head_start)) continue;
-    passengers_.push_back({&pod, outlooks[i], counted});
+    if (counted && pod.share() == nullptr) continue;
+    const bool has_head_start = counted && !fits_alone && now_ - pod.meta().created < kHeadStart;
+    provisional_ |= has_head_start;
+    if (!has_head_start) passengers_.push_back({&pod, outlooks[i], counted});
   }
 }
 
@@ -67,6 +68,7 @@ std::vector<const Outlook*> Boarding::outlooks_by_unit(const Cohort& cohort, con
                                                        const Tiers& tiers) {
   const PodInfo& pod = *cohort.front();
   const std::string group = group_of(*pod.object, tiers.policy());
+  provisional_ |= tiers.moves_on_at().has_value();
   std::vector<kube::NodeSelectorTerm> units;
   for (const Tiers::Open& open : tiers.open()) {
     units.push_back({.labels = open.unit->node_selector});

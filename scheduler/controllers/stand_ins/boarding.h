@@ -19,6 +19,10 @@ class Boarding {
 
   // In order of turn. Its work is bounded: the cohorts that it does not reach wait for those before them.
   std::vector<Passenger> passengers_of(const std::vector<Cohort>& cohorts);
+  // Time alone will change that choice: a head start is running, or the wait in a unit of a ResourcePolicy.
+  bool is_provisional() const { return provisional_; }
+  // In nodes and pods looked at.
+  std::int64_t work() const { return work_; }
 
  private:
   void board(const Cohort& cohort);
@@ -33,6 +37,7 @@ class Boarding {
   WallTime now_;
   NodeTotals totals_;
   std::int64_t work_ = 0;
+  bool provisional_ = false;
   // By a policy's group and unit: the places that earlier pods will take.
   std::map<std::pair<std::string, std::size_t>, std::int64_t> spoken_for_;
   std::list<Outlook> outlooks_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "scheduler/controllers/stand_ins/cohorts.h"
+#include "scheduler/core/filter.h"
 
 namespace gpushare::scheduler {
 namespace {
@@ -26,7 +27,7 @@ enum class Flaw {
 
 Flaw flaw_of(const NodeState& fresh, const PodInfo& pod, Filter& but_for_resources) {
   if (pod.spec().repelled_by(fresh.object()) != nullptr) return Flaw::kSetup;
-  if (Refusals ignored; !but_for_resources.admits(fresh, ignored)) return Flaw::kCompany;
+  if (!but_for_resources.admits(fresh)) return Flaw::kCompany;
   return pod.share() != nullptr && fresh.cards().cards().empty() ? Flaw::kSetup : Flaw::kHardware;
 }
 
@@ -70,8 +71,8 @@ std::optional<Outlook> outlook_of(const PodInfo& pod, Destination destination, c
   FreshNodes useful;
   FreshNodes useless;
   for (const auto& [key, pool] : pools.all()) {
-    if (Refusals ignored; destination.reaches(pool.fresh.object()))
-      (filter.admits(pool.fresh, ignored) ? useful : useless).push_back(&pool.fresh);
+    if (destination.reaches(pool.fresh.object()))
+      (filter.admits(pool.fresh) ? useful : useless).push_back(&pool.fresh);
   }
   const GpuRequest& request = pod.demand.gpu.value();
   if (useful.empty() && (request.per_card > kLargestCardSold || request.cards > kMostCardsInANode))

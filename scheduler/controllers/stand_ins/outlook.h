@@ -4,7 +4,7 @@
 
 #include "scheduler/controllers/stand_ins/destination.h"
 #include "scheduler/controllers/stand_ins/pools.h"
-#include "scheduler/core/filter.h"
+#include "scheduler/core/cluster_view.h"
 
 namespace gpushare::scheduler {
 

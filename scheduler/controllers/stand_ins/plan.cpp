@@ -58,7 +58,7 @@ void keep_off_present_nodes(StandInPlan& plan, const NodeNames& avoided_before, 
 StandInPlan plan_stand_ins(const Core& core, const Pools& pools, const NodeNames& avoided_before, int most,
                            WallTime now) {
   const std::vector<Cohort> cohorts = waiting_cohorts(core.queue(), core.view());
-  StandInPlan plan{.pods_wait = !cohorts.empty()};
+  StandInPlan plan;
   Boarding boarding(core.view(), pools, now);
   std::vector<Load> loads;
   for (const Passenger& passenger : boarding.passengers_of(cohorts)) {
@@ -67,6 +67,9 @@ StandInPlan plan_stand_ins(const Core& core, const Pools& pools, const NodeNames
     if (plan.capped) break;
     loads.emplace_back(passenger);
   }
+  plan.provisional = boarding.is_provisional();
+  plan.work = boarding.work();
+  for (const Cohort& cohort : cohorts) plan.work += std::ssize(cohort);
   for (const Load& load : loads) plan.stand_ins.push_back({load.request(), load.destination()});
   keep_off_present_nodes(plan, avoided_before, core);
   return plan;

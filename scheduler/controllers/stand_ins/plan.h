@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+#include <string>
 #include <vector>
 
 #include "scheduler/controllers/stand_ins/destination.h"
@@ -8,7 +10,7 @@
 
 namespace gpushare::scheduler {
 
-using NodeNames = Queue::NodeNames;
+using NodeNames = std::set<std::string>;
 
 struct StandIn {
   kube::Resources request;
@@ -17,9 +19,10 @@ struct StandIn {
 
 struct StandInPlan {
   std::vector<StandIn> stand_ins;
-  NodeNames avoided_nodes;  // For the next plan.
-  bool capped = false;      // More were needed.
-  bool pods_wait = false;
+  NodeNames avoided_nodes;   // For the next plan.
+  bool capped = false;       // More were needed.
+  bool provisional = false;  // Time alone will change it.
+  std::int64_t work = 0;     // The nodes and pods that were looked at.
 };
 
 // As many as the waiting pods need when packed in their order of turn, which is how they will be placed.

@@ -24,7 +24,7 @@ kube::Resources left_by_daemons(const NodeState& node) {
   for (const std::string_view cards : {names::kGpuMemory, names::kWholeGpu, names::kFineShares})
     left.set(cards, node.object().capacity.get(cards));
   for (const PodInfo* pod : node.pods()) {
-    if (!is_daemon(*pod->object)) continue;
+    if (!comes_with_its_node(*pod->object)) continue;
     for (const std::string_view each : {"cpu", "memory"})
       left.set(each, std::max<std::int64_t>(0, left.get(each) - pod->demand.resources.get(each)));
   }

@@ -10,11 +10,6 @@ namespace gpushare::scheduler {
 
 inline constexpr std::string_view kHostLabel = "kubernetes.io/hostname";
 
-// A pod that each new node gets too.
-inline bool is_daemon(const kube::Pod& pod) {
-  return pod.spec->mirror || pod.workload.starts_with("DaemonSet/");
-}
-
 // The kinds of GPU node that have been seen, told apart by their labels, taints and cards. Like the
 // autoscaler, it remembers a pool that has shrunk to nothing, until a restart.
 class Pools {

@@ -7,8 +7,10 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr Duration kPauseBetweenPlans = 1s;
-// While pods wait, since time alone can change the plan.
+// Nothing is placed during a plan, so a long one is followed by a long rest.
+constexpr Duration kShortestRest = 1s;
+constexpr Duration kRestPerObjectSeen = 100us;
+// For a provisional plan. Any other stands until something changes.
 constexpr Duration kReviewAfter = 5s;
 // While pods are being placed, a plan would ask for nodes that are about to turn out not to be needed.
 constexpr Duration kYieldToPlacing = 100ms;
@@ -38,8 +40,8 @@ bool StandIns::plan_if_due(Now now) {
   avoided_nodes_ = plan.avoided_nodes;
   capped_ = plan.capped;
   outdated_ = false;
-  not_before_ = now.instant + kPauseBetweenPlans;
-  review_at_ = plan.pods_wait ? now.instant + kReviewAfter : kNever;
+  not_before_ = now.instant + std::max(kShortestRest, kRestPerObjectSeen * plan.work);
+  review_at_ = plan.provisional ? std::max(not_before_, now.instant + kReviewAfter) : kNever;
   yield_until_ = kNever;
   return true;
 }
