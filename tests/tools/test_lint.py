@@ -58,6 +58,8 @@ FAULTS = [
     ("includes", {"scheduler/core/a.cpp": "#include <thread>\n"}, "must not reach <thread>"),
     ("includes", {"allocator/a.h": '#include "common/log.h"\n', "common/log.h": "#include <spdlog/a.h>\n"},
      "allocator/a.h: allocator/ must not reach <spdlog/a.h>, which common/log.h includes"),
+    ("includes", {"agent/core/a.cpp": '#include "agent/app/a.h"\n', "agent/app/a.h": ""},
+     "agent/core/ must not include agent/app/a.h"),
     ("includes", {"misc/a.cpp": ""}, "is in no layer"),
     ("shell", {"bench/run": "#!/bin/sh\nrm $1\n"}, "SC2086"),
     ("python", {"tests/test_a.py": "import os\n"}, "F401"),

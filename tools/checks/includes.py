@@ -20,6 +20,10 @@ LAYERS_BELOW = {
     "scheduler/web/": ("scheduler/core/", "allocator/", "kubeclient/api/", "common/"),
     "scheduler/app/": ("scheduler/", "allocator/", "kubeclient/", "common/"),
     "agent/": ("allocator/", "kubeclient/", "common/"),
+    "agent/core/": ("allocator/", "kubeclient/api/", "common/"),
+    "agent/usage/": ("allocator/", "kubeclient/api/", "common/"),
+    "agent/limiter/": ("agent/nvml/api.h",),
+    "cli/simulate/": ("scheduler/core/", "allocator/", "kubeclient/api/", "common/"),
     "cli/": ("scheduler/core/", "allocator/", "kubeclient/", "common/"),
 }
 UNRESTRICTED = ("tests/", "bench/")
@@ -31,6 +35,9 @@ FORBIDDEN = {
     "kubeclient/api/": IMPURE,
     "allocator/": IMPURE,
     "scheduler/core/": IMPURE,
+    "scheduler/controllers/": IMPURE,
+    "agent/core/": IMPURE,
+    "agent/usage/": IMPURE,
 }
 
 
