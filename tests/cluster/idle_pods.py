@@ -1,22 +1,11 @@
-"""Holds and stand-ins, and the nodes that they are for, as a test sees them."""
-
-import json
+"""Holds and stand-ins, as a test sees them."""
 
 from devcluster.api import PODS
-from devcluster.objects import INVENTORY, card_uuid, node
+from devcluster.objects import card_uuid
 from devcluster.waiting import wait_for
 
-WHOLE = "nvidia.com/gpu"
 HELD_CARD = "gpushare.dev/held-card"
 WRITES = "gpushare_controller_writes_total"
-
-
-def whole_card_node(name, cards, *, allocatable=None, **fields):
-    """As our agent leaves a node whose whole cards it serves too."""
-    made = node(name, cards, inventory=True, allocatable={WHOLE: len(cards), **(allocatable or {})}, **fields)
-    annotations = made["metadata"]["annotations"]
-    annotations[INVENTORY] = json.dumps(json.loads(annotations[INVENTORY]) | {"wholeCards": True})
-    return made
 
 
 def idle_pods(cluster, role):

@@ -9,16 +9,16 @@ import pytest
 
 from devcluster import manifests, programs
 from devcluster.api import ApiError, collection_path
-from devcluster.objects import ALLOCATION, GPU_COUNT, GPU_MEM, container, node, pod, resource
+from devcluster.objects import (ALLOCATION, FINE_MEMORY, FINE_SHARES, GPU_COUNT, GPU_MEM, WHOLE_GPU,
+                                container, node, pod, resource)
 from devcluster.pods import scheduled_condition
 from devcluster.waiting import wait_for
 
-SHARES, MEMORY, WHOLE = "gpushare.dev/shares", "gpushare.dev/memory", "nvidia.com/gpu"
 OWN_CARDS = [{"name": "NVIDIA_VISIBLE_DEVICES", "value": "all"}]
 
 
 def fine(name="main", shares=1, memory="1500Mi", **fields):
-    return container(name, limits={SHARES: shares, MEMORY: memory}, **fields)
+    return container(name, limits={FINE_SHARES: shares, FINE_MEMORY: memory}, **fields)
 
 
 def refusal(call, *arguments):
@@ -45,11 +45,12 @@ MISTAKES = {
     "part of a GiB as bytes": ({"share": "1500Mi"}, "write 2 in"),
     "vast": ({"share": "4Ei"}, "write a number such as 4"),
     "in an init container": ({"initContainers": [container("warm-up", "4Gi")]}, '"warm-up"'),
-    "units and whole cards": ({"share": 4, "limits": {WHOLE: 1}}, "keep one"),
+    "units and whole cards": ({"share": 4, "limits": {WHOLE_GPU: 1}}, "keep one"),
     "units and a fine share": ({"containers": [container(share=4), fine("other")]}, "keep one"),
-    "a fine share and whole cards": ({"limits": {SHARES: 1, MEMORY: "1Gi", WHOLE: 1}}, "keep one"),
-    "memory alone": ({"limits": {MEMORY: "1Gi"}}, f"add {SHARES}: 1"),
-    "shares alone": ({"limits": {SHARES: 1}}, f"{MEMORY}: 1500Mi"),
+    "a fine share and whole cards": ({"limits": {FINE_SHARES: 1, FINE_MEMORY: "1Gi", WHOLE_GPU: 1}},
+                                     "keep one"),
+    "memory alone": ({"limits": {FINE_MEMORY: "1Gi"}}, f"add {FINE_SHARES}: 1"),
+    "shares alone": ({"limits": {FINE_SHARES: 1}}, f"{FINE_MEMORY}: 1500Mi"),
     "no unit": ({"containers": [fine(memory=1500)]}, "write 1500Mi"),
     "unequal shares": ({"containers": [fine("a", 2), fine("b", 1)]}, 'write 2 in "b"'),
     "own cards beside units": ({"containers": [container(share=4, env=OWN_CARDS)]}, "drop that variable"),
@@ -74,9 +75,9 @@ def random_pod(dice, name):
     """Most are of one form, and about half have some fault."""
     def amounts(form):
         return {"units": {GPU_MEM: dice.choice([0, 2, 3, 6, 6, 1000, "4Gi"])},
-                "fine": {SHARES: dice.choice([0, 1, 2, 2, 2, 2, 2, 300]),
-                         MEMORY: dice.choice([0, 1500, "1500Mi", "1500Mi", "1.5Gi", "2G", "2G"])},
-                "whole": {WHOLE: dice.randint(1, 2)}, "none": {}}[form]
+                "fine": {FINE_SHARES: dice.choice([0, 1, 2, 2, 2, 2, 2, 300]),
+                         FINE_MEMORY: dice.choice([0, 1500, "1500Mi", "1500Mi", "1.5Gi", "2G", "2G"])},
+                "whole": {WHOLE_GPU: dice.randint(1, 2)}, "none": {}}[form]
 
     forms = ["units", "fine", "whole", "none"]
     usual = dice.choice(forms[:3])
@@ -141,7 +142,7 @@ def test_what_exists_already_can_be_changed_and_deleted(cluster):
 
 def test_a_share_for_another_scheduler_gets_a_warning(cluster):
     sound = [pod("ours", 4), pod("alias", 4, scheduler="aliyun"),
-             pod("whole", limits={WHOLE: 1}, scheduler="default-scheduler")]
+             pod("whole", limits={WHOLE_GPU: 1}, scheduler="default-scheduler")]
     astray = [pod("units", 4, scheduler="default-scheduler"),
               pod("fine", containers=[fine()], scheduler="gpushare"),
               workload("CronJob", pod("", 4, scheduler="default-scheduler"))]

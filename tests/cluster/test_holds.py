@@ -8,16 +8,14 @@ import pytest
 from cluster import logged_errors, wait_for_metric
 from devcluster import manifests
 from devcluster.components import start_controller_manager
-from devcluster.objects import pod, resource
+from devcluster.objects import WHOLE_GPU, fine, pod, resource, served_node, whole
 from devcluster.pods import node_of
 from devcluster.project import built_program
 from devcluster.scheduler import PROGRAM
 from devcluster.waiting import wait_for
-from idle_pods import WHOLE, WRITES, admit, hold_on, idle_pods, wait_until_terminating, whole_card_node
+from idle_pods import WRITES, admit, hold_on, idle_pods, wait_until_terminating
 
 HOLDS = ("--hold-template", manifests.HOLD_TEMPLATE)
-SHARES = "gpushare.dev/shares"
-MEMORY = "gpushare.dev/memory"
 TEMPLATE = resource("v1", "PodTemplate", "gpushare-hold", manifests.NAMESPACE)
 
 
@@ -29,7 +27,7 @@ def whole_cards(plane):
 
 def share_a_card(cluster, **connection):
     """Returns the scheduler, a bound share of gpu-1's only card, and its hold."""
-    cluster.create(whole_card_node("gpu-1", [16]))
+    cluster.create(served_node("gpu-1", [16]))
     scheduler = cluster.start_scheduler(*HOLDS, **connection)
     share = cluster.create(pod("share", 4))
     hold = admit(cluster, hold_on(cluster, "gpu-1", 0))
@@ -38,12 +36,13 @@ def share_a_card(cluster, **connection):
 
 
 def test_a_card_has_one_hold_from_before_its_first_share_until_after_its_last(cluster):
-    cluster.create(whole_card_node("gpu-1", [16]))
+    cluster.create(served_node("gpu-1", [16]))
     scheduler = cluster.start_scheduler(*HOLDS)
     shares = cluster.create(pod("first", 4), pod("second", 4))
     hold = hold_on(cluster, "gpu-1", 0)
     assert hold["spec"]["nodeName"] == "gpu-1"
-    assert hold["spec"]["containers"][0]["resources"]["requests"] == {"cpu": "0", "memory": "0", WHOLE: "1"}
+    [container] = hold["spec"]["containers"]
+    assert container["resources"]["requests"] == {"cpu": "0", "memory": "0", WHOLE_GPU: "1"}
     cluster.settle()
     assert not any(node_of(cluster.api.read(share)) for share in shares)
 
@@ -59,12 +58,12 @@ def test_a_card_has_one_hold_from_before_its_first_share_until_after_its_last(cl
 
 
 def test_the_metrics_count_fine_shares_and_whole_cards_but_no_hold(cluster):
-    cluster.create(whole_card_node("gpu-1", [16, 16], allocatable={SHARES: 128, MEMORY: "32Gi"}))
+    cluster.create(served_node("gpu-1", [16, 16]))
     scheduler = cluster.start_scheduler(*HOLDS)
-    fine = cluster.create(pod("fine", limits={SHARES: 1, MEMORY: "1536Mi"}))
+    share = cluster.create(fine("fine", "1536Mi"))
     admit(cluster, hold_on(cluster, "gpu-1", 0))
-    cluster.bound(fine)
-    cluster.bound(cluster.create(pod("whole", limits={WHOLE: 1})))
+    cluster.bound(share)
+    cluster.bound(cluster.create(whole("whole")))
     cluster.settle()
     metrics = scheduler.metrics()
     assert [(metrics.total("gpushare_card_allocated_units", card=card),
@@ -72,7 +71,7 @@ def test_the_metrics_count_fine_shares_and_whole_cards_but_no_hold(cluster):
     [booked] = metrics.samples("gpushare_namespace_allocated_units")
     assert (booked.labels, booked.value) == ({"namespace": "default"}, 17.5)
 
-    cluster.waits(cluster.create(pod("waiting", limits={WHOLE: 1})))
+    cluster.waits(cluster.create(whole("waiting")))
     assert scheduler.metrics().total("gpushare_longest_wait_seconds") > 0
 
 
@@ -98,7 +97,7 @@ def test_a_restart_keeps_the_holds_that_are_needed_and_no_others(cluster):
 
 
 def test_a_lost_answer_makes_no_second_hold(cluster, proxy):
-    cluster.create(whole_card_node("gpu-1", [16]))
+    cluster.create(served_node("gpu-1", [16]))
     scheduler = cluster.start_scheduler(*HOLDS, port=proxy.port)
     watches = list(proxy.links)
     cluster.settle()
@@ -146,7 +145,7 @@ def test_the_holds_go_with_their_template_and_come_back_with_it(cluster):
 
 
 def test_a_refused_hold_is_reported_once_and_tried_again(cluster):
-    cluster.create(whole_card_node("gpu-1", [16]))
+    cluster.create(served_node("gpu-1", [16]))
     none = {"pods": 0}
     quota = cluster.create(resource("v1", "ResourceQuota", "none", manifests.NAMESPACE, spec={"hard": none}))
     cluster.api.patch(quota, {"status": {"hard": none, "used": none}}, "status")

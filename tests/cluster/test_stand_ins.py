@@ -5,10 +5,10 @@ import pytest
 from cluster import wait_for_metric
 from devcluster import manifests
 from devcluster.components import start_kube_scheduler
-from devcluster.objects import pod
+from devcluster.objects import WHOLE_GPU, pod, served_node
 from devcluster.pods import scheduled_condition
 from devcluster.waiting import wait_for
-from idle_pods import WHOLE, WRITES, admit, hold_on, idle_pods, whole_card_node
+from idle_pods import WRITES, admit, hold_on, idle_pods
 
 STAND_INS = ("--stand-in-template", manifests.STAND_IN_TEMPLATE)
 HOLDS = ("--hold-template", manifests.HOLD_TEMPLATE)
@@ -25,8 +25,8 @@ def autoscaling(plane):
 
 
 def pool_node(name, cards, instance_type="large", accelerator="nvidia"):
-    return whole_card_node(name, cards, labels={INSTANCE_TYPE: instance_type, "accelerator": accelerator},
-                           taints=[{"key": "sku", "value": "gpu", "effect": "NoSchedule"}])
+    return served_node(name, cards, labels={INSTANCE_TYPE: instance_type, "accelerator": accelerator},
+                       taints=[{"key": "sku", "value": "gpu", "effect": "NoSchedule"}])
 
 
 def stand_ins(cluster, count):
@@ -61,9 +61,9 @@ def test_s10_a_pod_that_fits_a_nodes_total_but_no_card_gets_a_node(cluster):
     cluster.waits(waiting, "6")
 
     [stand_in] = stand_ins(cluster, 1)
-    assert requests_of(stand_in) == {"cpu": "2", "memory": "1073741824", WHOLE: "1"}
+    assert requests_of(stand_in) == {"cpu": "2", "memory": "1073741824", WHOLE_GPU: "1"}
     copy = copy_for_kube_scheduler(cluster, stand_in)
-    cluster.waits(copy, f"Insufficient {WHOLE}")
+    cluster.waits(copy, f"Insufficient {WHOLE_GPU}")
 
     # The copy may take the new node's last card, as the autoscaler's trial would.
     scheduler.terminate()

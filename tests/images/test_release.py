@@ -7,8 +7,8 @@ from fnmatch import fnmatch
 from devcluster import programs
 from devcluster.agent import FakeCards
 from devcluster.errors import ClusterError
-from devcluster.gpu_node import SHARES, WHOLE, recorded_uuids, reporting_pod
-from devcluster.objects import GPU_MEM
+from devcluster.gpu_node import recorded_uuids, reporting_pod
+from devcluster.objects import FINE_SHARES, GPU_MEM, WHOLE_GPU
 from devcluster.process import run
 from devcluster.project import ROOT
 from devcluster.real_node import NODE
@@ -56,7 +56,7 @@ def assert_the_guide_knows_what_stays(release, workload):
     run(["env", f"PATH={programs.find('kubectl').parent}", f"HOME={release.node.plane.folder}",
          f"KUBECONFIG={release.node.plane.admin_kubeconfig}", f"NODE={NODE}",
          "/bin/sh", "-e", "-c", cleaning.partition("```")[0]])
-    assert traces_on(release.node.read()) <= {GPU_MEM, SHARES, WHOLE}
+    assert traces_on(release.node.read()) <= {GPU_MEM, FINE_SHARES, WHOLE_GPU}
 
 
 def test_with_the_default_values(release):
@@ -85,7 +85,8 @@ def test_with_the_values_for_aks_and_isolation(release):
     mounts = release.node.runtime.ctr("containers", "info", release.container_of(share))
     assert "libgpushare-limit.so" in mounts
     [hold] = release.own_pods("gpushare.dev/role=hold")
-    whole = release.start_workload(reporting_pod("whole", limits={WHOLE: 1}, scheduler="default-scheduler"))
+    whole = release.start_workload(
+        reporting_pod("whole", limits={WHOLE_GPU: 1}, scheduler="default-scheduler"))
     assert sorted(recorded_uuids(share) + recorded_uuids(whole)) == cards.uuids
 
     upgrade_beside(release, [share, whole, hold])

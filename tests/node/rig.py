@@ -5,8 +5,8 @@ import signal
 from contextlib import contextmanager
 
 from devcluster.api import EVENTS
-from devcluster.gpu_node import MEMORY, SHARES, WHOLE, reporting_pod
-from devcluster.objects import ALLOCATION, GPU_MEM, INVENTORY, resource
+from devcluster.gpu_node import reporting_pod
+from devcluster.objects import ALLOCATION, FINE_MEMORY, FINE_SHARES, GPU_MEM, INVENTORY, WHOLE_GPU, resource
 from devcluster.pods import node_of, scheduled_condition
 from devcluster.real_node import NODE
 from devcluster.recount import recount
@@ -17,11 +17,11 @@ NODE_EVENTS = "/apis/events.k8s.io/v1/namespaces/default/events"
 
 
 def fine(memory, cards=1):
-    return {SHARES: cards, MEMORY: memory}
+    return {FINE_SHARES: cards, FINE_MEMORY: memory}
 
 
 def whole_pod(name, cards=1, **fields):
-    return reporting_pod(name, limits={WHOLE: cards}, **fields)
+    return reporting_pod(name, limits={WHOLE_GPU: cards}, **fields)
 
 
 class Rig:
@@ -115,7 +115,7 @@ class Rig:
 
     def memory_offered(self):
         status = self.node.read()["status"]
-        return [status[kind].get(MEMORY) for kind in ("capacity", "allocatable")]
+        return [status[kind].get(FINE_MEMORY) for kind in ("capacity", "allocatable")]
 
     def annotate_node(self, annotations):
         self.api.patch(self.node.read(), {"metadata": {"annotations": annotations}})
@@ -132,7 +132,7 @@ class Rig:
         agents = list(self.agents)
         statuses = self.stop_agents()
         self.remove_pods()
-        for name in (GPU_MEM, SHARES, WHOLE):
+        for name in (GPU_MEM, FINE_SHARES, WHOLE_GPU):
             self.wait_for_allocatable(lambda devices: devices == 0, name)
         self.annotate_node({INVENTORY: None, CORDONS: None})
         self.api.delete_all(NODE_EVENTS)

@@ -2,8 +2,8 @@
 
 import pytest
 
-from devcluster.gpu_node import WHOLE, reporter, reporting_pod
-from devcluster.objects import GPU_COUNT
+from devcluster.gpu_node import reporter, reporting_pod
+from devcluster.objects import GPU_COUNT, WHOLE_GPU
 from rig import fine, whole_pod
 
 pytestmark = pytest.mark.usefixtures("default_scheduler")
@@ -20,8 +20,8 @@ def test_every_form_at_once(rig):
                                   reporter("b", limits=fine("1G"), env=own_setting)]),
         reporting_pod("several", 6, labels={GPU_COUNT: "2"}),
         reporting_pod("adopted", limits=fine("3000Mi", cards=2), **BY_DEFAULT),
-        reporting_pod("whole", initContainers=[reporter("init", limits={WHOLE: 1}, stays=False)],
-                      containers=[reporter(name, limits={WHOLE: 1}) for name in "ab"])])
+        reporting_pod("whole", initContainers=[reporter("init", limits={WHOLE_GPU: 1}, stays=False)],
+                      containers=[reporter(name, limits={WHOLE_GPU: 1}) for name in "ab"])])
 
     *shared, taken = (set(uuids.split(",")) for uuids in rig.cards_in_use([parts, several, adopted, whole]))
     assert list(map(len, [*shared, taken])) == [1, 2, 2, 2]
@@ -45,7 +45,7 @@ def test_a_whole_card_is_not_shared_and_several_cards_are_all_or_nothing(rig):
     first = rig.run("first", 10)
     assert {taken, *rig.cards_in_use([first])} == set(cards.uuids)
     rig.assert_waits(rig.api.create(reporting_pod("second", 10)))
-    assert rig.offered(WHOLE) == 2
+    assert rig.offered(WHOLE_GPU) == 2
     # With no hold, the default scheduler takes the shared card for free.
     assert "too few are free of shares" in rig.refusal(rig.api.create(whole_pod("loser", **BY_DEFAULT)))
     rig.remove_pods()

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from devcluster import objects
-from devcluster.gpu_node import MEMORY, SHARES
 from devcluster.project import built_program
+from rig import fine
 
 GIB = 1 << 30
 WAYS = ["linked", "dlsym", "cuGetProcAddress_v2"]
@@ -87,7 +87,7 @@ def test_a_container_of_3_gib_gets_2_and_is_refused_2_more(cgpu):
     assert cgpu.trials(pod) == [LIMITED] * (1 + len(WAYS))
     assert "musl runs" in cgpu.rig.report(pod)
 
-    both_cards = running(trial(card=0), trial(card=1), share=0, limits={SHARES: 2, MEMORY: "5000Mi"})
+    both_cards = running(trial(card=0), trial(card=1), share=0, limits=fine("5000Mi", cards=2))
     assert cgpu.trials(cgpu.create("on-two-cards", both_cards)) == [(2500 << 20, 0, 2)] * 2
 
 

@@ -8,8 +8,7 @@ import tempfile
 from pathlib import Path
 
 from devcluster.agent import FakeCards
-from devcluster.gpu_node import MEMORY, SHARES, WHOLE
-from devcluster.objects import GPU_COUNT, GPU_MEM, INVENTORY
+from devcluster.objects import FINE_MEMORY, FINE_SHARES, GPU_COUNT, GPU_MEM, INVENTORY, WHOLE_GPU
 from devcluster.waiting import wait_for
 from rig import fine, wait_not_ready
 
@@ -32,7 +31,7 @@ def test_each_card_is_offered_at_its_own_size_and_restored_when_wiped(rig):
     for wipe in ({"metadata": {"annotations": {INVENTORY: None}}},
                  {"metadata": {"annotations": {INVENTORY: '{"version": 9, "gpus": []}'}}},
                  {"status": {"capacity": {GPU_COUNT: "0"}, "allocatable": {GPU_COUNT: None}}},
-                 {"status": {"capacity": {MEMORY: "0"}, "allocatable": {MEMORY: "0"}}}):
+                 {"status": {"capacity": {FINE_MEMORY: "0"}, "allocatable": {FINE_MEMORY: "0"}}}):
         rig.api.patch(rig.node.read(), wipe, "status")
         wait_for(published, f"the agent to undo {wipe}")
 
@@ -43,7 +42,7 @@ def test_each_card_is_offered_at_its_own_size_and_restored_when_wiped(rig):
 
 def test_the_largest_node_is_offered_in_full_and_only_devices_go_with_a_broken_card(rig):
     def devices():
-        return [rig.offered(name) for name in (GPU_MEM, SHARES, WHOLE)]
+        return [rig.offered(name) for name in (GPU_MEM, FINE_SHARES, WHOLE_GPU)]
 
     cards = rig.cards(*[80] * 8)
     rig.start_agent(cards, "--whole-cards")

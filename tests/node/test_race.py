@@ -15,8 +15,8 @@ import pytest
 from devcluster import manifests
 from devcluster.agent import PROGRAM
 from devcluster.api import PODS, ApiError
-from devcluster.gpu_node import WHOLE, WORKLOADS, recorded_uuids, reporting_pod
-from devcluster.objects import GPU_COUNT, resource
+from devcluster.gpu_node import WORKLOADS, recorded_uuids, reporting_pod
+from devcluster.objects import GPU_COUNT, WHOLE_GPU, resource
 from devcluster.pods import node_of, scheduled_condition
 from devcluster.real_node import NODE
 from devcluster.runtime import IMAGE
@@ -46,7 +46,7 @@ def held_cards(rig):
 
 
 def is_whole(pod):
-    return WHOLE in pod["spec"]["containers"][0]["resources"].get("limits", {})
+    return WHOLE_GPU in pod["spec"]["containers"][0]["resources"].get("limits", {})
 
 
 def holds_cards(pod):
@@ -121,7 +121,7 @@ def run_round(rig, dice, number, leaving):
         time.sleep(dice.choice([0, 0, 0.02, 0.3]))
     running = settle(rig)
     rig.cards_in_use(running)
-    assert rig.offered(WHOLE) == 4
+    assert rig.offered(WHOLE_GPU) == 4
     return running
 
 
@@ -130,7 +130,7 @@ def race(rig, seed):
     dice = random.Random(seed)
     rig.start_agent(rig.cards(*[16] * 4), "--whole-cards")
     with holders_over_time(rig) as history:
-        running = [rig.run("first-share", 9), rig.run("first-whole", limits={WHOLE: 1})]
+        running = [rig.run("first-share", 9), rig.run("first-whole", limits={WHOLE_GPU: 1})]
         for number in range(ROUNDS):
             running = run_round(rig, dice, number, leaving=running[1:])
 
@@ -157,7 +157,7 @@ def test_a_hold_takes_its_own_cards_place_and_sees_no_card(rig):
     assert rig.variables(admitted)["NVIDIA_VISIBLE_DEVICES"] == "void"
     assert rig.node.held_ids(admitted) == {cards.uuids[1]}
 
-    rig.cards_in_use([rig.place("whole", 0, cards.uuids[2], limits={WHOLE: 1})])
+    rig.cards_in_use([rig.place("whole", 0, cards.uuids[2], limits={WHOLE_GPU: 1})])
     assert "is held whole by pod default/whole" in rig.refusal(hold("too-late", cards.uuids[2]))
 
 
@@ -190,7 +190,7 @@ class TestWithHolds:
         assert held_cards(rig) == cards.uuids
         whole = rig.api.create(whole_pod("whole", scheduler="default-scheduler"))
         rig.assert_waits(whole)
-        assert rig.offered(WHOLE) == 1
+        assert rig.offered(WHOLE_GPU) == 1
 
         # As on a real node, the agent belongs to its DaemonSet and the user's pod to a controller.
         agents = rig.api.read(resource("apps/v1", "DaemonSet", PROGRAM, manifests.NAMESPACE))

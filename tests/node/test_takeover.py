@@ -3,8 +3,8 @@
 import sys
 from pathlib import Path
 
-from devcluster.gpu_node import SHARES, WHOLE, recorded_uuids, reporting_pod
-from devcluster.objects import ALLOCATION, GPU_COUNT, GPU_MEM
+from devcluster.gpu_node import recorded_uuids, reporting_pod
+from devcluster.objects import ALLOCATION, FINE_SHARES, GPU_COUNT, GPU_MEM, WHOLE_GPU
 from devcluster.process import Process
 from devcluster.real_node import NODE
 from devcluster.waiting import wait_for
@@ -27,7 +27,7 @@ def other_plugin(rig, cards, units, socket="aliyungpushare.sock"):
 
 
 def nvidias_plugin(rig, cards):
-    return start_plugin(rig, "nvidia-gpu.sock", WHOLE, cards.uuids)
+    return start_plugin(rig, "nvidia-gpu.sock", WHOLE_GPU, cards.uuids)
 
 
 def run_under_nvidia(rig, name):
@@ -73,7 +73,7 @@ def test_it_gives_way_to_a_plugin_that_comes_later_and_returns_when_that_goes(ri
     with other_plugin(rig, cards, 15):
         wait_not_ready(agent, "Aliyun's device plugin")
         wait_for(lambda: not rig.inventory(), "the inventory to be withdrawn")
-        rig.wait_for_allocatable(lambda slots: slots == 0, SHARES)
+        rig.wait_for_allocatable(lambda slots: slots == 0, FINE_SHARES)
         run_under_aliyun(rig, "theirs", 2, card=0)
     agent.wait_ready()
     rig.run("ours", 14)
@@ -130,7 +130,7 @@ def test_it_takes_whole_cards_over_from_nvidia_and_gives_them_back(rig):
         [free] = set(cards.uuids) - {taken}
         assert f"{taken} is held whole by pod default/old" in rig.refusal(rig.place("late", 1, taken))
         assert not rig.serves_whole_cards()
-        assert agent.metrics().total("gpushare_agent_resource_served", resource=WHOLE) == 0
+        assert agent.metrics().total("gpushare_agent_resource_served", resource=WHOLE_GPU) == 0
         waiting = rig.api.create(reporting_pod("share", 4))
         rig.assert_waits(waiting)
 

@@ -11,15 +11,12 @@ from devcluster.agent import PROGRAM, Agent, FakeCards, agent_token
 from devcluster.api import Json
 from devcluster.control_plane import start_control_plane
 from devcluster.errors import ClusterError
-from devcluster.objects import ALLOCATION, GPU_MEM, INVENTORY, Amounts
+from devcluster.objects import ALLOCATION, FINE_SHARES, GPU_MEM, INVENTORY, WHOLE_GPU, Amounts
 from devcluster.real_node import NODE, RealNode, start_real_node
 from devcluster.scheduler import Scheduler
 from devcluster.waiting import wait_for
 
 WORKLOADS = "/api/v1/namespaces/default/pods"
-SHARES = "gpushare.dev/shares"
-MEMORY = "gpushare.dev/memory"
-WHOLE = "nvidia.com/gpu"
 
 _REPORT = "env; find /dev /var/run -name 'nvidia*' -o -name 'GPU-*' 2>/dev/null; echo reported"
 _PATIENCE = 180
@@ -77,7 +74,7 @@ class GpuNode:
         agent = self.launch_agent(cards, *arguments).wait_ready()
         healthy: list[int] = [gpu["memoryMiB"] // 1024 for gpu in self.inventory() if gpu["healthy"]]
         self.wait_for_allocatable(lambda units: units >= sum(healthy))
-        for name in [SHARES, WHOLE] if self.serves_whole_cards() else [SHARES]:
+        for name in [FINE_SHARES, WHOLE_GPU] if self.serves_whole_cards() else [FINE_SHARES]:
             self.wait_for_allocatable(lambda devices: devices >= len(healthy), name)
         return agent
 
@@ -136,9 +133,9 @@ class GpuNode:
         seen, whole_cards = [], []
         for each in [*pod["spec"].get("initContainers", []), *pod["spec"]["containers"]]:
             limits = each["resources"].get("limits", {})
-            if limits.keys() & {GPU_MEM, SHARES, WHOLE}:
+            if limits.keys() & {GPU_MEM, FINE_SHARES, WHOLE_GPU}:
                 seen.append(set(self.variables(pod, each["name"])["NVIDIA_VISIBLE_DEVICES"].split(",")))
-                whole_cards.append(int(limits.get(WHOLE, 0)))
+                whole_cards.append(int(limits.get(WHOLE_GPU, 0)))
         recorded = recorded_uuids(self.api.read(pod))
         due = [count or len(recorded) for count in whole_cards]
         if set().union(*seen) != set(recorded) or list(map(len, seen)) != due:
