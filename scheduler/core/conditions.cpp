@@ -47,7 +47,7 @@ void Conditions::answered(const ConditionAnswered& answer, Instant now) {
   GPUSHARE_CHECK(in_flight_ > 0);
   --in_flight_;
   const auto found = entries_.find(answer.uid);
-  if (found == entries_.end()) return;
+  if (found == entries_.end() || !found->second.in_flight) return;
 
   Entry& entry = found->second;
   const SetCondition sent = *std::exchange(entry.in_flight, std::nullopt);

@@ -58,7 +58,10 @@ void Core::update_pod(const kube::Ref<kube::Pod>& pod) {
     foreign_binds_.seen_bound(pod, step_.effects);
   if (pod->over()) return remove(kube::Kind::kPod, pod->meta.uid);
   if (ours && !pod->bound()) {
-    if (queue().find(pod->meta.uid) == nullptr) view_.announce(PodInfo(pod));
+    if (queue().find(pod->meta.uid) == nullptr) {
+      view_.remove_pod(pod->meta.uid);  // It may have been bound, until etcd was restored from a backup.
+      view_.announce(PodInfo(pod));
+    }
     return placer_.add_or_update(pod);
   }
 

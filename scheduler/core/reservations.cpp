@@ -12,13 +12,16 @@ constexpr Backoff kBindBackoff{std::chrono::milliseconds(250), std::chrono::seco
 void Reservations::reserve(Bind bind, Effects& effects) {
   Record& record = records_[bind.pod->meta.uid];
   GPUSHARE_CHECK(!record.reserved);
+  // A pod that comes back unbound may have an older write out, whose answer would pass for this one's.
+  record.in_doubt = in_flight_.contains(bind.pod->meta.uid);
   record.reserved = std::move(bind);
   send(*record.reserved, effects);
 }
 
 std::optional<Reservations::Setback> Reservations::answered(const BindAnswered& answer, Instant now) {
-  GPUSHARE_CHECK(in_flight_ > 0);
-  --in_flight_;
+  const auto sent = in_flight_.find(answer.uid);
+  GPUSHARE_CHECK(sent != in_flight_.end());
+  in_flight_.erase(sent);
   const auto found = records_.find(answer.uid);
   if (found == records_.end() || answer.outcome == WriteOutcome::kApplied) return std::nullopt;
 
@@ -47,7 +50,7 @@ bool Reservations::resend_one_due(Instant now, Effects& effects) {
 }
 
 void Reservations::send(const Bind& bind, Effects& effects) {
-  ++in_flight_;
+  in_flight_.insert(bind.pod->meta.uid);
   effects.emplace_back(bind);
 }
 

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "scheduler/core/deadlines.h"
 #include "scheduler/core/effects.h"
@@ -31,7 +32,7 @@ class Reservations {
   bool resend_one_due(Instant now, Effects& effects);
   Instant next_wakeup() const { return resends_.next(); }
 
-  int in_flight() const { return in_flight_; }
+  int in_flight() const { return static_cast<int>(in_flight_.size()); }
 
  private:
   struct Record {
@@ -44,7 +45,7 @@ class Reservations {
 
   std::unordered_map<std::string, Record> records_;
   Deadlines resends_;
-  int in_flight_ = 0;
+  std::unordered_multiset<std::string> in_flight_;  // By UID.
 };
 
 }  // namespace gpushare::scheduler
