@@ -127,6 +127,7 @@ wholeCards:
 
 standIns:
   # For pods that wait for a card, the scheduler keeps pending pods that a cluster autoscaler acts on.
+  # They ask for nvidia.com/gpu, so this needs wholeCards.
   enabled: false
   # Each can cost a node.
   most: 20

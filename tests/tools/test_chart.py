@@ -120,6 +120,7 @@ def test_helm_installs_every_option_in_any_namespace_and_leaves_nothing(version)
     ("eviction.graceSeconds=0", "graceSeconds"),
     ("isolation.hostFolder=/", "hostFolder"),
     ("wholeCards.enabled=true,agent.enabled=false", "wholeCards.enabled needs agent.enabled"),
+    ("standIns.enabled=true", "standIns.enabled needs wholeCards.enabled"),
 ])
 def test_a_mistaken_value_is_named(setting, named):
     with pytest.raises(ClusterError, match=named):
