@@ -9,8 +9,6 @@
 namespace gpushare {
 namespace {
 
-constexpr std::int64_t kMebibyte = 1 << 20;
-
 int at_most_all_cards(std::int64_t count) {
   return static_cast<int>(std::clamp<std::int64_t>(count, 1, kMostCards));
 }
@@ -20,14 +18,17 @@ GpuRequest read_fine_request(const kube::Pod& pod, const kube::Resources& reques
   for (const kube::Container& container : pod.spec->containers)
     most = std::max(most, container.requests.get(names::kFineShares));
   const int cards = at_most_all_cards(most);
-  const std::int64_t total = divide_rounding_up(requests.get(names::kFineMemory), kMebibyte);
   const std::int64_t slots = divide_rounding_up(requests.get(names::kFineShares), cards);
   return {.cards = cards,
-          .per_card = MiB(divide_rounding_up(total, cards)),
+          .per_card = MiB(divide_rounding_up(fine_memory(requests).count(), cards)),
           .slots = static_cast<int>(std::clamp<std::int64_t>(slots, 1, kShareSlotsPerCard + 1))};
 }
 
 }  // namespace
+
+MiB fine_memory(const kube::Resources& resources) {
+  return MiB(divide_rounding_up(resources.get(names::kFineMemory), 1 << 20));
+}
 
 std::optional<int> labelled_card_count(const kube::Pod& pod) {
   const std::optional<std::string_view> label = pod.meta.labels.find(names::kGpuCount);

@@ -41,6 +41,9 @@ struct GpuRequest {
 // As a pod would write it under `resource`: "3" or "1500Mi". Part of a unit is left out.
 std::string amount_text(MiB amount, std::string_view resource);
 
+// The amount of gpushare.dev/memory, rounded up.
+MiB fine_memory(const kube::Resources& resources);
+
 // By the label aliyun.com/gpu-count: 1 if there is none, and nothing if it is no number of cards.
 std::optional<int> labelled_card_count(const kube::Pod& pod);
 

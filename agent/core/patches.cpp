@@ -1,6 +1,6 @@
 #include "agent/core/patches.h"
 
-#include "agent/core/tenants.h"
+#include "allocator/gpu_request.h"
 #include "allocator/names.h"
 #include "common/json_text.h"
 

@@ -73,10 +73,6 @@ std::vector<std::string> uuids_of(const std::vector<Card>& cards) {
   return uuids;
 }
 
-MiB fine_memory(const kube::Resources& resources) {
-  return MiB(divide_rounding_up(resources.get(names::kFineMemory), 1 << 20));
-}
-
 std::string share_text(const GpuRequest& request) {
   return amount_text(request.per_card, request.resource()) + (request.fine() ? "" : " GiB");
 }

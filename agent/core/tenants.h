@@ -37,9 +37,6 @@ const kube::Pod* whole_holder(const Card& card, const std::vector<kube::Pod>& po
 std::vector<Card> cards_in(const Ledger& ledger, const CardSet& slots);
 std::vector<std::string> uuids_of(const std::vector<Card>& cards);
 
-// The amount of gpushare.dev/memory, rounded up.
-MiB fine_memory(const kube::Resources& resources);
-
 // What a share takes of each card: "3 GiB", or "1500Mi" for a fine one.
 std::string share_text(const GpuRequest& request);
 
