@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "scheduler/core/filter.h"
+#include "scheduler/core/rules/resource_policy.h"
 
 namespace gpushare::scheduler {
 namespace {
@@ -21,7 +22,7 @@ bool has_total_for(const kube::Resources& wanted, const NodeRoom& room, const ku
 bool passes_its_filters(Filter& filter, const NodeState& node) {
   Refusals refusals;
   return filter.admits(node, refusals) || std::ranges::all_of(refusals, [](const Refusal& refusal) {
-           return (refusal.reason->wake_on.anywhere & kResourcePolicies) != 0;
+           return is_of_resource_policy(*refusal.reason);
          });
 }
 

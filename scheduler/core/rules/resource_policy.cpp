@@ -1,3 +1,5 @@
+#include "scheduler/core/rules/resource_policy.h"
+
 #include "scheduler/core/rules/rules.h"
 #include "scheduler/core/tiers/membership.h"
 #include "scheduler/core/tiers/tiers.h"
@@ -23,6 +25,10 @@ const Reason& reason_for(Tiers::Closure closure) {
 }
 
 }  // namespace
+
+bool is_of_resource_policy(const Reason& reason) {
+  return &reason == &kInNoUnit || &reason == &kUnitAtCap || &reason == &kLaterUnit;
+}
 
 std::optional<Objection> resource_policy_veto(const PodInfo& pod, const ClusterView& view) {
   const kube::ResourcePolicy* policy = policy_of(*pod.object, view.catalog());
