@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "tests/kubeclient/transport/support/folder.h"
+#include "tests/support/folder.h"
 #include "tests/support/outcome.h"
 
 namespace gpushare {
@@ -11,7 +11,7 @@ namespace {
 using test::outcome;
 
 TEST(File, IsReadUpToItsLimit) {
-  const kube::Folder folder;
+  const test::Folder folder;
   const std::string content(40'000, 'x');
   const std::string path = folder.write("large", content);
   EXPECT_EQ(outcome(read_file(path, 40'000)), content);
@@ -19,7 +19,7 @@ TEST(File, IsReadUpToItsLimit) {
 }
 
 TEST(File, ErrorsNameThePathAndTheCause) {
-  const kube::Folder folder;
+  const test::Folder folder;
   const std::string path = folder.path();
   EXPECT_EQ(outcome(read_file(path, 9)), "error: cannot read " + path + ": Is a directory");
   EXPECT_EQ(outcome(read_file(path + "/none", 9)),
@@ -29,7 +29,7 @@ TEST(File, ErrorsNameThePathAndTheCause) {
 }
 
 TEST(File, TextIsReadAsIfSavedCleanly) {
-  const kube::Folder folder;
+  const test::Folder folder;
   EXPECT_EQ(outcome(read_text_file(folder.write("notes", "\xef\xbb\xbfone\r\ntwo"), 99)), "one\ntwo");
 }
 

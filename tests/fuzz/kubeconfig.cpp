@@ -9,8 +9,8 @@
 #include "common/text.h"
 #include "kubeclient/transport/yaml_field.h"
 #include "tests/fuzz/targets.h"
-#include "tests/kubeclient/transport/support/folder.h"
 #include "tests/kubeclient/transport/support/key_pair.h"
+#include "tests/support/folder.h"
 
 namespace gpushare::fuzz {
 namespace {
@@ -18,7 +18,7 @@ namespace {
 constexpr std::string_view kSecretToken = "the-secret-in-the-token-file";
 
 // The files that a kubeconfig can name.
-struct Scratch : kube::Folder {
+struct Scratch : test::Folder {
   Scratch() {
     const kube::KeyPair pair = kube::make_key_pair("me");
     write("crt", pair.certificate);

@@ -2,9 +2,9 @@
 
 #include <gmock/gmock.h>
 
-#include "tests/kubeclient/transport/support/folder.h"
 #include "tests/kubeclient/transport/support/key_pair.h"
 #include "tests/kubeclient/transport/support/waiting.h"
+#include "tests/support/folder.h"
 
 namespace gpushare::kube {
 namespace {
@@ -44,7 +44,7 @@ class AuthenticatorTest : public testing::Test {
     return got;
   }
 
-  Folder folder;
+  test::Folder folder;
   EventLoop loop;
   ClusterConfig config;
   WallTime now = parse_rfc3339("2030-01-01T00:00:00Z").value();

@@ -2,9 +2,9 @@
 
 #include <gmock/gmock.h>
 
-#include "tests/kubeclient/transport/support/folder.h"
 #include "tests/kubeclient/transport/support/scripted_server.h"
 #include "tests/kubeclient/transport/support/waiting.h"
+#include "tests/support/folder.h"
 
 namespace gpushare::kube {
 namespace {
@@ -188,7 +188,7 @@ TEST_F(ClientTest, SendsNoCredentialsInTheClear) {
 }
 
 TEST_F(ClientTest, TriesOnceMoreWithAFreshTokenAfterA401) {
-  const Folder folder;
+  const test::Folder folder;
   serve({answer(401), answer(201), answer(401), answer(401)});
   config.user.files.token = folder.write("token", "rotated");
   EXPECT_TRUE(call(post("/a")).ok());

@@ -2,8 +2,8 @@
 
 #include <gmock/gmock.h>
 
-#include "tests/kubeclient/transport/support/folder.h"
 #include "tests/kubeclient/transport/support/key_pair.h"
+#include "tests/support/folder.h"
 
 namespace gpushare::kube {
 namespace {
@@ -33,7 +33,7 @@ class ClusterConfigTest : public testing::Test {
     return config ? config->server.url.host : config.error().message;
   }
 
-  Folder folder;
+  test::Folder folder;
   ConfigEnvironment environment{.service_account_folder = folder.path() / "account", .home = folder.path()};
 };
 

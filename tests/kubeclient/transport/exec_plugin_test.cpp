@@ -4,9 +4,9 @@
 #include <rapidcheck/gtest.h>
 
 #include "common/file.h"
-#include "tests/kubeclient/transport/support/folder.h"
 #include "tests/kubeclient/transport/support/key_pair.h"
 #include "tests/kubeclient/transport/support/results.h"
+#include "tests/support/folder.h"
 
 namespace gpushare::kube {
 namespace {
@@ -53,7 +53,7 @@ RC_GTEST_PROP(ExecPlugin, NeverYieldsATokenThatCouldEndAHeader, (const std::stri
 }
 
 TEST(ExecPlugin, IsToldOfTheClusterIfItAsks) {
-  const Folder folder;
+  const test::Folder folder;
   const ExecPlugin plugin{
       .api_version = "v1",
       .command = folder.write_script("login", R"(printf %s "$KUBERNETES_EXEC_INFO" >info; exit 1)"),

@@ -6,9 +6,9 @@
 #include "common/text.h"
 #include "kubeclient/transport/base64.h"
 #include "kubeclient/transport/input_limits.h"
-#include "tests/kubeclient/transport/support/folder.h"
 #include "tests/kubeclient/transport/support/key_pair.h"
 #include "tests/kubeclient/transport/support/results.h"
+#include "tests/support/folder.h"
 
 namespace gpushare::kube {
 namespace {
@@ -56,7 +56,7 @@ class KubeconfigTest : public testing::Test {
     return join({parts.begin(), parts.end()}, "");
   }
 
-  Folder folder;
+  test::Folder folder;
 };
 
 TEST_F(KubeconfigTest, ReadsTheSameHoweverItWasSaved) {
@@ -236,7 +236,7 @@ RC_GTEST_PROP(Kubeconfig, DamageGivesAConfigOrOnePrintableLineWithoutTheToken, (
     text.replace(at, *rc::gen::inRange(0, 3), 1,
                  *rc::gen::elementOf(std::string("{}[]:-,&*!|>'\"#%\\ \t\n\x1b\xff")));
   }
-  const Folder folder;
+  const test::Folder folder;
   const std::string problem = problem_of(load_kubeconfig({folder.write("config", text)}, ""));
   RC_ASSERT(printable(problem) == problem);
   RC_ASSERT(problem.find("hunter2") == std::string::npos);

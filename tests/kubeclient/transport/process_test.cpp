@@ -2,8 +2,8 @@
 
 #include <gmock/gmock.h>
 
-#include "tests/kubeclient/transport/support/folder.h"
 #include "tests/kubeclient/transport/support/results.h"
+#include "tests/support/folder.h"
 
 namespace gpushare::kube {
 namespace {
@@ -35,14 +35,14 @@ TEST(Process, NamesHowItFailed) {
 
 TEST(Process, IsDoneWhenItExitsThoughItsChildHoldsTheOutput) {
   // The child lives until the folder goes.
-  const Folder folder;
+  const test::Folder folder;
   const std::string script =
       folder.write_script("run", "while [ -e run ]; do sleep 0.1; done 2>&- & echo done");
   EXPECT_EQ(*run_command({.program = script, .timeout = 30s}, false), "done\n");
 }
 
 TEST(Process, IsFoundOnlyIfExecutable) {
-  const Folder folder;
+  const test::Folder folder;
   EXPECT_THAT(find_program("sh"), testing::Optional(testing::EndsWith("/sh")));
   EXPECT_FALSE(find_program("no-such-program"));
   EXPECT_FALSE(find_program(folder.write("plain", "")));

@@ -5,7 +5,7 @@
 
 #include "agent/isolation/installation.h"
 #include "common/file.h"
-#include "tests/kubeclient/transport/support/folder.h"
+#include "tests/support/folder.h"
 
 namespace gpushare::agent {
 namespace {
@@ -26,7 +26,7 @@ struct IsolationTest : testing::Test {
   }
   static std::string content(const std::string& file) { return *read_file(file, 100); }
 
-  kube::Folder folder;
+  test::Folder folder;
   Isolation isolation{folder.path() / "host", folder.write("library", "\177ELF one")};
   Admit admitted{.cards = {{.uuid = "GPU-a"}, {.uuid = "GPU-b"}}, .share = MiB(1500)};
 };

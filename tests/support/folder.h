@@ -9,7 +9,7 @@
 
 #include "common/check.h"
 
-namespace gpushare::kube {
+namespace gpushare::test {
 
 // A temporary folder. Its name holds a space, as those of many users do.
 class Folder {
@@ -42,4 +42,4 @@ class Folder {
   std::filesystem::path path_;
 };
 
-}  // namespace gpushare::kube
+}  // namespace gpushare::test
