@@ -11,15 +11,25 @@ kube::Resources held_by(const kube::Container& container, const kube::Pod& pod) 
   return held;
 }
 
+// The sum, of only the resources in `requests`: a pod may have thousands of containers, each with its own.
+kube::Resources on_top_of(const kube::Resources& running, const kube::Resources& requests) {
+  kube::Resources sum = requests;
+  const auto add = [&](std::string_view name) {
+    sum.set(name, saturating_add(sum.get(name), running.get(name)));
+  };
+  add("cpu");
+  add("memory");
+  for (const kube::Resources::Named& other : requests.others()) add(other.name);
+  return sum;
+}
+
 kube::Resources peak_requests(const kube::Pod& pod) {
   kube::Resources running;
   kube::Resources peak;
   for (const kube::Container& container : pod.spec->containers) {
     if (container.role == kube::Container::Role::kInit) {
       // It runs alone, but for the sidecars that started before it.
-      kube::Resources meanwhile = running;
-      meanwhile += container.requests;
-      peak.raise_to(meanwhile);
+      peak.raise_to(on_top_of(running, container.requests));
     } else {
       running += held_by(container, pod);
     }

@@ -7,10 +7,12 @@ namespace gpushare::kube {
 std::int64_t Resources::get(std::string_view name) const {
   if (name == "cpu") return cpu_.count();
   if (name == "memory") return memory_.count();
-  for (const Named& other : others_) {
-    if (other.name == name) return other.amount;
-  }
-  return 0;
+  // A few names are quickest to walk, but a pod may have tens of thousands.
+  constexpr std::size_t kFew = 16;
+  const auto found = others_.size() <= kFew
+                         ? std::ranges::find(others_, name, &Named::name)
+                         : std::ranges::lower_bound(others_, name, std::less<>(), &Named::name);
+  return found != others_.end() && found->name == name ? found->amount : 0;
 }
 
 void Resources::set(std::string_view name, std::int64_t amount) {
