@@ -91,7 +91,8 @@ class Csv::Scanner {
   bool unclosed_ = false;
 };
 
-Result<Csv> Csv::parse(std::string_view text, std::string file, std::string_view key) {
+Result<Csv> Csv::parse(std::string_view text, std::string file, std::string_view key,
+                       std::int64_t most_rows) {
   Csv table;
   table.file_ = std::move(file);
   for (const char delimiter : {',', ';', '\t', '|'}) {
@@ -102,7 +103,7 @@ Result<Csv> Csv::parse(std::string_view text, std::string file, std::string_view
       if (row->cells.size() < 2 || std::ranges::count(row->cells, key, column_name) == 0) continue;
       table.delimiter_ = delimiter;
       if (const Result<> taken = table.take_header(*row); !taken) return taken.error();
-      if (const Result<> taken = table.take_rows(scanner, *row); !taken) return taken.error();
+      if (const Result<> taken = table.take_rows(scanner, *row, most_rows); !taken) return taken.error();
       return table;
     }
   }
@@ -119,7 +120,7 @@ Result<> Csv::take_header(const Record& header) {
   return {};
 }
 
-Result<> Csv::take_rows(Scanner& scanner, const Record& header) {
+Result<> Csv::take_rows(Scanner& scanner, const Record& header, std::int64_t most_rows) {
   while (std::optional<Record> row = scanner.next()) {
     if (scanner.met_unclosed_quote()) return at(row->line, "a quotation mark is never closed");
     if (row->cells.size() > header.cells.size()) {
@@ -127,7 +128,10 @@ Result<> Csv::take_rows(Scanner& scanner, const Record& header) {
                                        header.cells.size()));
     }
     // Files that were joined repeat it.
-    if (row->cells != header.cells) records_.push_back(*std::move(row));
+    if (row->cells == header.cells) continue;
+    if (std::ssize(records_) > most_rows)
+      return at(row->line, fmt::format("the file may have at most {} rows", most_rows));
+    records_.push_back(*std::move(row));
   }
   if (!records_.empty() && is_total(records_.back().cells.front())) records_.pop_back();
   return {};

@@ -16,8 +16,10 @@ class Csv {
  public:
   class Row;
 
-  // The header is the first row that has the column `key`. `file` is for errors.
-  static Result<Csv> parse(std::string_view text, std::string file, std::string_view key);
+  // The header is the first row that has the column `key`. `file` is for errors. It stops reading once there
+  // are more than `most_rows` and a row of totals.
+  static Result<Csv> parse(std::string_view text, std::string file, std::string_view key,
+                           std::int64_t most_rows);
 
   bool has(std::string_view column) const { return columns_.contains(column); }
   // Fails unless it has at least one of them.
@@ -33,7 +35,7 @@ class Csv {
   class Scanner;
 
   Result<> take_header(const Record& header);
-  Result<> take_rows(Scanner& scanner, const Record& header);
+  Result<> take_rows(Scanner& scanner, const Record& header, std::int64_t most_rows);
   Error at(int line, std::string_view cause) const;
 
   std::string file_;

@@ -35,7 +35,7 @@ template <typename Item, typename Read>
 Result<std::vector<Item>> read_rows(std::string_view text, const std::string& file,
                                     const std::vector<std::string>& gpu_columns, std::int64_t most,
                                     const Read& read) {
-  const Result<Csv> table = Csv::parse(text, file, "cpu_milli");
+  const Result<Csv> table = Csv::parse(text, file, "cpu_milli", most);
   if (!table) return table.error();
   for (const std::vector<std::string>& any_of : {{"memory_mib"}, gpu_columns}) {
     if (const Result<> found = table->require(any_of); !found) return found.error();

@@ -80,6 +80,16 @@ TEST(CsvTrace, WhatCannotBeMeasuredOrFoundIsNamed) {
             "pods.csv:3: the file may have at most 500000 of these");
 }
 
+TEST(CsvTrace, ReadingStopsAtTheLimit) {
+  std::string text = "cpu_milli,memory_mib,gpu\n";
+  for (int row = 0; row < simulate::kMostNodes; ++row) text += "1,1,0\n";
+  EXPECT_EQ(simulate::read_csv_nodes(text + "Total", "n.csv")->size(), 10'000);
+  EXPECT_EQ(simulate::read_csv_nodes(text + "1,1,0", "n.csv").error().message,
+            "n.csv:10002: the file may have at most 10000 of these");
+  EXPECT_EQ(simulate::read_csv_nodes(text + "1,1,0\n1,1,0\n\"never read", "n.csv").error().message,
+            "n.csv:10003: the file may have at most 10000 rows");
+}
+
 TEST(CsvTrace, ADamagedFileIsReadOrRefusedByName) {
   Dice dice(1);
   int refused = 0;
