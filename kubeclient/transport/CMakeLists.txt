@@ -16,6 +16,6 @@ gpushare_library(kubeclient_transport
           authenticator.cpp base64.cpp call.cpp channel.cpp client.cpp cluster_config.cpp connection_pool.cpp
           credentials.cpp event_loop.cpp exec_plugin.cpp failure_response.cpp framing.cpp kubeconfig.cpp
           kubeconfig_entries.cpp list_watch.cpp list_watch_machine.cpp pipe.cpp process.cpp proxy.cpp
-          request.cpp transfer.cpp url.cpp yaml_field.cpp
+          request.cpp throttle.cpp transfer.cpp url.cpp yaml_field.cpp
   PUBLIC kubeclient_api Threads::Threads ${YAML_CPP_TARGET}
   PRIVATE CURL::libcurl OpenSSL::Crypto spdlog::spdlog)

@@ -13,12 +13,8 @@ Call::Call(Channel& channel, const Request& request, Deadlines deadlines, Handle
 Call::~Call() { leave_session(); }
 
 void Call::start(const Result<SharedCredentials>& credentials) {
-  if (!credentials) {
-    news_ = channel_.loop().after({}, [this, message = credentials.error().message] {
-      end({.outcome = Outcome::NotSent, .message = message});
-    });
-    return;
-  }
+  if (request_.withdrawn()) return end_unsent({.outcome = Outcome::Withdrawn});
+  if (!credentials) return end_unsent({.outcome = Outcome::NotSent, .message = credentials.error().message});
   session_ = channel_.session_for(*credentials);
   transfer_ = channel_.take_transfer(*session_);
   transfer_->prepare(request_, handlers_.on_bytes != nullptr, [this] {
@@ -28,6 +24,10 @@ void Call::start(const Result<SharedCredentials>& credentials) {
   session_->pool.add(*transfer_);
   started_ = instant_now();
   set_deadline(deadlines_.first_byte);
+}
+
+void Call::end_unsent(Response response) {
+  news_ = channel_.loop().after({}, [this, response = std::move(response)] { end(response); });
 }
 
 void Call::set_deadline(Duration silence) {

@@ -38,6 +38,7 @@ class Call {
 
  private:
   void start(const Result<SharedCredentials>& credentials);
+  void end_unsent(Response response);
   void set_deadline(Duration silence);
   void deliver_news();
   void end(Response response);

@@ -7,11 +7,6 @@
 #include "kubeclient/transport/call.h"
 
 namespace gpushare::kube {
-namespace {
-
-constexpr std::chrono::seconds kShortestPause{1};
-
-}  // namespace
 
 struct Client::Flight {
   Job job;
@@ -23,9 +18,8 @@ Client::Client(EventLoop& loop, ClusterConfig config, ClientOptions options)
       config_(std::move(config)),
       options_(std::move(options)),
       authenticator_(std::make_unique<Authenticator>(loop_, config_)),
-      channel_(open_channel()) {
-  GPUSHARE_CHECK(options_.max_in_flight > 0);
-}
+      channel_(open_channel()),
+      throttle_(options_.max_in_flight, options_.rate_limit) {}
 
 Client::~Client() = default;
 
@@ -50,27 +44,36 @@ std::deque<Client::Job>& Client::queue_of(Priority priority) {
 }
 
 void Client::launch_waiting() {
-  while (!pause_.pending() && flights_.size() < options_.max_in_flight) {
-    if (waiting(Priority::Urgent) > 0) {
-      launch_first_of(queue_of(Priority::Urgent));
-    } else if (waiting(Priority::Normal) > 0) {
-      launch_first_of(queue_of(Priority::Normal));
-    } else if (waiting(Priority::Background) > 0 && background_in_flight_ < room_for_background()) {
-      ++background_in_flight_;
-      launch_first_of(queue_of(Priority::Background));
-    } else {
+  if (pause_.pending()) return;
+  while (const std::optional<Priority> priority = next_in_line()) {
+    const Instant now = instant_now();
+    if (now < throttle_.next_start()) {
+      pause_ = loop_.after(throttle_.next_start() - now, [this] { launch_waiting(); });
       return;
     }
+    launch_first_of(*priority, now);
   }
+}
+
+std::optional<Priority> Client::next_in_line() const {
+  if (flights_.size() >= window()) return std::nullopt;
+  if (waiting(Priority::Urgent) > 0) return Priority::Urgent;
+  if (waiting(Priority::Normal) > 0) return Priority::Normal;
+  if (waiting(Priority::Background) > 0 && background_in_flight_ < room_for_background())
+    return Priority::Background;
+  return std::nullopt;
 }
 
 // Background calls only trickle while others need the server, and leave room for those when they hang.
 std::size_t Client::room_for_background() const {
   const bool others_in_flight = flights_.size() > background_in_flight_;
-  return others_in_flight ? 1 : std::max<std::size_t>(1, options_.max_in_flight / 2);
+  return others_in_flight ? 1 : std::max<std::size_t>(1, window() / 2);
 }
 
-void Client::launch_first_of(std::deque<Job>& queue) {
+void Client::launch_first_of(Priority priority, Instant now) {
+  std::deque<Job>& queue = queue_of(priority);
+  if (priority == Priority::Background) ++background_in_flight_;
+  if (!queue.front().request.withdrawn()) throttle_.started(now);
   const auto flight = flights_.insert(flights_.end(), {.job = std::move(queue.front())});
   queue.pop_front();
   flight->call = std::make_unique<Call>(
@@ -82,6 +85,7 @@ void Client::land(std::list<Flight>::iterator flight, Response response) {
   Job job = std::move(flight->job);
   flights_.erase(flight);
   if (job.request.priority == Priority::Background) --background_in_flight_;
+  if (response.ok()) throttle_.succeeded(instant_now());
 
   if (prepare_retry(job, response)) {
     std::deque<Job>& queue = queue_of(job.request.priority);
@@ -95,12 +99,7 @@ void Client::land(std::list<Flight>::iterator flight, Response response) {
 bool Client::prepare_retry(Job& job, const Response& response) {
   if (response.code == 401) return authenticator_->renewable() && !std::exchange(job.was_unauthorized, true);
   if (response.code != 429 || !job.request.retry_when_throttled) return false;
-
-  const Duration pause = std::max(response.retry_after, kShortestPause);
-  if (instant_now() + pause > paused_until_) {
-    paused_until_ = instant_now() + pause;
-    pause_ = loop_.after(pause, [this] { launch_waiting(); });
-  }
+  throttle_.throttled(response.retry_after, instant_now());
   return ++job.times_throttled <= options_.max_throttled_retries;
 }
 

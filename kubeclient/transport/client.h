@@ -7,6 +7,7 @@
 #include <functional>
 #include <list>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -14,6 +15,7 @@
 #include "kubeclient/transport/cluster_config.h"
 #include "kubeclient/transport/event_loop.h"
 #include "kubeclient/transport/request.h"
+#include "kubeclient/transport/throttle.h"
 
 namespace gpushare::kube {
 
@@ -25,6 +27,7 @@ struct ClientOptions {
   // For each try, from when it leaves the queue and has its credentials.
   Duration request_timeout = std::chrono::seconds{10};
   std::size_t max_in_flight = 64;
+  RateLimit rate_limit{};  // Lists and watches are not counted.
   int max_throttled_retries = 5;
   // Told of every try that fails, those of lists and watches too. `verb` is the HTTP method;
   // `code` is the HTTP status, or 0 when there was no answer.
@@ -49,6 +52,8 @@ class Client {
   // The queues have no bound of their own: the caller knows best what can be dropped.
   std::size_t waiting(Priority priority) const;
   std::size_t in_flight() const;
+  // The most that may be in flight at present, which is less after a 429.
+  std::size_t window() const { return throttle_.window(); }
 
   EventLoop& loop() const { return loop_; }
   const ClientOptions& options() const { return options_; }
@@ -67,8 +72,9 @@ class Client {
 
   std::deque<Job>& queue_of(Priority priority);
   void launch_waiting();
+  std::optional<Priority> next_in_line() const;
   [[nodiscard]] std::size_t room_for_background() const;
-  void launch_first_of(std::deque<Job>& queue);
+  void launch_first_of(Priority priority, Instant now);
   void land(std::list<Flight>::iterator flight, Response response);
   bool prepare_retry(Job& job, const Response& response);
 
@@ -80,7 +86,7 @@ class Client {
   std::array<std::deque<Job>, 3> queues_;  // By priority.
   std::list<Flight> flights_;
   std::size_t background_in_flight_ = 0;
-  Instant paused_until_;
+  Throttle throttle_;
   EventLoop::Timer pause_;
 };
 

@@ -17,6 +17,7 @@ const char* method_name(Method method) {
 }
 
 bool is_failure(const Request& request, const Response& response) {
+  if (response.outcome == Outcome::Withdrawn) return false;
   if (response.code == 429) return request.retry_when_throttled;
   return response.out_of_reach() ? !request.may_be_out_of_reach : !response.ok();
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -27,19 +28,25 @@ struct Request {
   bool retry_when_throttled = true;
   // Turn on where 403 and 404 are answers rather than failures, as they are for an optional kind.
   bool may_be_out_of_reach = false;
+  // Asked until the moment of sending, which a queue, a 429, credentials or a new connection may put off
+  // for long. It must change nothing, and once it has said no, keep to that.
+  std::function<bool()> still_wanted{};
+
+  bool withdrawn() const { return still_wanted && !still_wanted(); }
 };
 
 enum class Outcome {
-  Answered,  // With an HTTP status. After a 5xx a write may still land.
-  NotSent,   // No copy of the request can have been applied.
-  Unknown,   // It may have been applied, or may be yet.
+  Answered,   // With an HTTP status. After a 5xx a write may still land.
+  NotSent,    // No copy of the request can have been applied.
+  Withdrawn,  // Not sent, as it was no longer wanted.
+  Unknown,    // It may have been applied, or may be yet.
 };
 
 struct Response {
   Outcome outcome = Outcome::NotSent;
   int code = 0;           // The HTTP status, when answered.
   std::string reason{};   // Of the server's Status, such as "Conflict". May be empty.
-  std::string message{};  // One printable line, for everything but a success.
+  std::string message{};  // One printable line, for everything but a success or a withdrawal.
   std::string body{};     // Left empty for a write that succeeded.
   std::chrono::seconds retry_after{0};
 

@@ -135,7 +135,10 @@ void Transfer::set_headers(const std::string& content_type) {
 }
 
 void Transfer::prepare(const Request& request, bool streamed, std::function<void()> on_news) {
-  progress_ = {.writes = request.method != Method::Get, .streamed = streamed, .on_news = std::move(on_news)};
+  progress_ = {.request = &request,
+               .writes = request.method != Method::Get,
+               .streamed = streamed,
+               .on_news = std::move(on_news)};
   error_text_.front() = '\0';
   GPUSHARE_CHECK(request.path.starts_with('/'));  // Anything else could change the host.
   // A URL that is too long, from a continue token say, fails this request only.
@@ -154,6 +157,8 @@ void Transfer::prepare(const Request& request, bool streamed, std::function<void
 // When a reused connection dies unanswered, libcurl sends the request again by itself. The first
 // copy of a write may have landed, and a refusal of the second would then hide that.
 int Transfer::before_sending() {
+  progress_.withdrawn = !progress_.sent && progress_.request->withdrawn();
+  if (progress_.withdrawn) return CURL_PREREQFUNC_ABORT;
   const bool again = std::exchange(progress_.sent, true);
   return again && progress_.writes ? CURL_PREREQFUNC_ABORT : CURL_PREREQFUNC_OK;
 }
@@ -189,6 +194,7 @@ bool Transfer::succeeding() const { return progress_.sent && status() / 100 == 2
 std::string Transfer::take_body() { return std::exchange(progress_.body, {}); }
 
 Response Transfer::take_response() {
+  if (progress_.withdrawn) return {.outcome = Outcome::Withdrawn};
   // A server that refuses a request unread also resets its stream, which libcurl takes for a failure.
   if (failed() && status() < 400) return unanswered(failure_cause());
   if (status() < 200) return unanswered("closed with no answer");

@@ -46,10 +46,12 @@ class Transfer {
   using StringList = std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)>;
 
   struct Progress {
+    const Request* request = nullptr;
     bool writes = false;
     bool streamed = false;
     std::function<void()> on_news;
     bool sent = false;
+    bool withdrawn = false;
     std::string body;
     std::optional<CURLcode> result;
   };

@@ -219,8 +219,43 @@ TEST_F(ClientTest, GivesUpOnThrottlingInTheEndOrAtOnceIfAsked) {
   serve(std::vector<Reply>(10, answer(429)));
   options.max_throttled_retries = 1;
   EXPECT_EQ(call({.path = "/eviction", .retry_when_throttled = false}).code, 429);
+  EXPECT_EQ(client->window(), options.max_in_flight) << "a disruption budget is no throttling";
   EXPECT_EQ(call(post("/a")).code, 429);
   EXPECT_THAT(server->request_lines(), ElementsAre("GET /eviction", "POST /a", "POST /a"));
+}
+
+TEST_F(ClientTest, AfterThrottlingFewerAreInFlight) {
+  serve({answer(429)});
+  options.max_in_flight = 8;
+  options.request_timeout = 1h;
+  send(post("/a"));
+  run_until(loop, [&] { return !failures.empty(); });
+  for (int i = 0; i < 10; ++i) send(post("/b"));
+  run_until(loop, [&] { return client->in_flight() > 0; });
+  EXPECT_EQ(client->in_flight(), 4U);
+}
+
+TEST_F(ClientTest, ARequestCanBeWithdrawnWhileItConnectsOrQueuesOrWaitsOutThrottling) {
+  serve({answer(429), answer(201)});
+  options.max_in_flight = 1;
+  int era = 0;
+  const auto send_in_this_era = [&](const std::string& path) {
+    Request request = post(path);
+    request.still_wanted = [&era, then = era] { return era == then; };
+    send(request);
+  };
+  send_in_this_era("/connecting");
+  send_in_this_era("/queued");
+  ++era;
+  send_in_this_era("/throttled");
+  run_until(loop, [&] { return !failures.empty(); });
+  ++era;
+  await_responses(3);
+  EXPECT_THAT(responses, testing::Each(testing::Field(&Response::outcome, Outcome::Withdrawn)));
+
+  EXPECT_TRUE(call(post("/wanted")).ok());
+  EXPECT_THAT(server->request_lines(), ElementsAre("POST /throttled", "POST /wanted"));
+  EXPECT_THAT(failures, ElementsAre("POST 429"));
 }
 
 TEST_F(ClientTest, SendsUrgentRequestsFirstAndEachKindInOrder) {
