@@ -8,7 +8,8 @@ gpushare_library(common_program
 set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS GPUSHARE_VERSION="${GPUSHARE_VERSION}")
 
 if(GPUSHARE_SERVERS)
-  find_package(civetweb REQUIRED)
+  find_package(PkgConfig REQUIRED)
+  pkg_check_modules(microhttpd REQUIRED IMPORTED_TARGET GLOBAL libmicrohttpd>=0.9.74)
   target_sources(common_program PRIVATE http_server.cpp)
-  target_link_libraries(common_program PRIVATE civetweb::civetweb)
+  target_link_libraries(common_program PRIVATE PkgConfig::microhttpd)
 endif()

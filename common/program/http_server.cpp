@@ -1,38 +1,136 @@
 #include "common/program/http_server.h"
 
 #include <arpa/inet.h>
-#include <civetweb.h>
+#include <microhttpd.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include <array>
-#include <future>
-#include <tuple>
+#include <cerrno>
+#include <deque>
+#include <system_error>
 
+#include "common/clock.h"
 #include "common/text.h"
 
 namespace gpushare {
 namespace {
 
-// CivetWeb tells why it could not start only through its log, on the starting thread.
-thread_local std::string first_complaint;
+constexpr unsigned kLongestSilenceSeconds = 10;
+// A client that reads slowly keeps an old reply in memory.
+constexpr std::chrono::seconds kLongestConnection{30};
 
-int note_complaint(const mg_connection* /*connection*/, const char* message) {
-  if (first_complaint.empty()) first_complaint = message;
-  return 1;
+Result<int> listen_on(const ListenAddress& address) {
+  sockaddr_in own{.sin_family = AF_INET, .sin_port = htons(static_cast<std::uint16_t>(address.port))};
+  inet_pton(AF_INET, address.host.c_str(), &own.sin_addr);
+  const int listener = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  const int on = 1;
+  if (listener >= 0 && setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) == 0 &&
+      bind(listener, reinterpret_cast<const sockaddr*>(&own), sizeof own) == 0 &&
+      listen(listener, SOMAXCONN) == 0) {
+    return listener;
+  }
+  const std::string cause = std::generic_category().message(errno);
+  if (listener >= 0) close(listener);
+  return fail("cannot listen on {}:{}: {}", address.host, address.port, cause);
 }
 
-void knock(const ListenAddress& address) {
-  sockaddr_in target{};
-  target.sin_family = AF_INET;
-  target.sin_port = htons(static_cast<std::uint16_t>(address.port));
-  inet_pton(AF_INET, address.host == "0.0.0.0" ? "127.0.0.1" : address.host.c_str(), &target.sin_addr);
-  const int socket = ::socket(AF_INET, SOCK_STREAM, 0);
-  if (socket < 0) return;
-  std::ignore = connect(socket, reinterpret_cast<const sockaddr*>(&target), sizeof target);
-  close(socket);
+std::string peer_of(MHD_Connection* connection) {
+  const sockaddr* peer = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr;
+  std::array<char, INET_ADDRSTRLEN> text{};
+  inet_ntop(AF_INET, &reinterpret_cast<const sockaddr_in*>(peer)->sin_addr, text.data(), text.size());
+  return text.data();
 }
 
-std::string_view or_empty(const char* text) { return text != nullptr ? text : ""; }
+std::string_view header_of(MHD_Connection* connection, const char* name) {
+  const char* value = MHD_lookup_connection_value(connection, MHD_HEADER_KIND, name);
+  return value != nullptr ? value : "";
+}
+
+MHD_Result send_reply(MHD_Connection* connection, const HttpReply& reply) {
+  const std::string& text = reply.body.text();
+  MHD_Response* response = MHD_create_response_from_buffer_with_free_callback_cls(
+      text.size(), const_cast<char*>(text.data()), [](void* body) { delete static_cast<HttpBody*>(body); },
+      new HttpBody(reply.body));
+  GPUSHARE_CHECK(response != nullptr);
+  MHD_add_response_header(response, "Connection", "close");
+  MHD_add_response_header(response, "Content-Type", reply.content_type.c_str());
+  MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
+  for (const auto& [name, value] : reply.headers)
+    MHD_add_response_header(response, name.c_str(), value.c_str());
+  const MHD_Result queued = MHD_queue_response(connection, reply.status, response);
+  MHD_destroy_response(response);
+  return queued;
+}
+
+// libmicrohttpd's own limit turns newcomers away, and its time-out spares a client that trickles.
+class OpenConnections {
+ public:
+  void opened(int socket) {
+    const Instant now = instant_now();
+    open_.push_back({socket, now});
+    while (open_.size() > HttpServer::kMostConnections || now - open_.front().since > kLongestConnection) {
+      shutdown(open_.front().socket, SHUT_RDWR);
+      open_.pop_front();
+    }
+  }
+
+  void closing(int socket) {
+    std::erase_if(open_, [&](const Connection& each) { return each.socket == socket; });
+  }
+
+ private:
+  struct Connection {
+    int socket;
+    Instant since;
+  };
+
+  std::deque<Connection> open_;  // The oldest is first.
+};
+
+class Daemon final : public HttpServer {
+ public:
+  // It takes over `listener`.
+  Daemon(int listener, Routes routes) : routes_(std::move(routes)), daemon_(nullptr, MHD_stop_daemon) {
+    daemon_.reset(MHD_start_daemon(MHD_USE_AUTO_INTERNAL_THREAD | MHD_USE_ITC, 0, nullptr, nullptr, serve,
+                                   this,                                                   //
+                                   MHD_OPTION_LISTEN_SOCKET, listener,                     //
+                                   MHD_OPTION_CONNECTION_TIMEOUT, kLongestSilenceSeconds,  //
+                                   MHD_OPTION_NOTIFY_CONNECTION, track, &connections_, MHD_OPTION_END));
+  }
+
+  bool running() const { return daemon_ != nullptr; }
+  int port() const override { return MHD_get_daemon_info(daemon_.get(), MHD_DAEMON_INFO_BIND_PORT)->port; }
+
+ private:
+  static void track(void* connections, MHD_Connection* connection, void** /*context*/,
+                    MHD_ConnectionNotificationCode what) {
+    auto& open = *static_cast<OpenConnections*>(connections);
+    const int socket = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+    what == MHD_CONNECTION_NOTIFY_STARTED ? open.opened(socket) : open.closing(socket);
+  }
+
+  static MHD_Result serve(void* self, MHD_Connection* connection, const char* path, const char* method,
+                          const char* /*version*/, const char* /*upload*/, std::size_t* /*upload_size*/,
+                          void** /*context*/) {
+    const std::string peer = peer_of(connection);
+    const HttpRequest request{.peer = peer,
+                              .host = header_of(connection, "Host"),
+                              .if_none_match = header_of(connection, "If-None-Match")};
+    return send_reply(connection, static_cast<const Daemon*>(self)->route(method, path, request));
+  }
+
+  HttpReply route(std::string_view method, std::string_view path, const HttpRequest& request) const {
+    const auto found = routes_.find(path);
+    if (found == routes_.end()) return {404, "not found\n"};
+    if (method != "GET" && method != "HEAD") return {405, "only GET and HEAD are served\n"};
+    return found->second.answer(request);
+  }
+
+  Routes routes_;
+  OpenConnections connections_;
+  std::unique_ptr<MHD_Daemon, decltype(&MHD_stop_daemon)> daemon_;
+};
 
 }  // namespace
 
@@ -52,62 +150,11 @@ Result<ListenAddress> parse_listen_address(std::string_view text) {
 }
 
 Result<std::unique_ptr<HttpServer>> HttpServer::start(const ListenAddress& address, Routes routes) {
-  auto server = std::make_unique<HttpServer>(address.host, std::move(routes));
-  const std::string endpoint = fmt::format("{}:{}", address.host, address.port);
-  // A connection holds a thread, so none is kept alive and a slow client is soon dropped.
-  std::array<const char*, 7> options = {"listening_ports",    endpoint.c_str(), "num_threads", "8",
-                                        "request_timeout_ms", "5000",           nullptr};
-  mg_callbacks callbacks{};
-  callbacks.begin_request = serve;
-  callbacks.log_message = note_complaint;
-
-  first_complaint.clear();
-  server->context_ = mg_start(&callbacks, server.get(), options.data());
-  if (server->context_ == nullptr) return fail("cannot listen on {}: {}", endpoint, first_complaint);
-  return server;
-}
-
-HttpServer::~HttpServer() {
-  if (context_ == nullptr) return;
-  // CivetWeb looks at its stop flag only every two seconds, or when a connection arrives.
-  const ListenAddress own{host_, port()};
-  const std::future<void> stopped = std::async(std::launch::async, mg_stop, context_);
-  while (stopped.wait_for(std::chrono::milliseconds(10)) != std::future_status::ready) knock(own);
-}
-
-int HttpServer::port() const {
-  mg_server_port listening{};
-  mg_get_server_ports(context_, 1, &listening);
-  return listening.port;
-}
-
-int HttpServer::serve(mg_connection* connection) {
-  const mg_request_info& request = *mg_get_request_info(connection);
-  const std::string_view method = request.request_method;
-  const HttpRequest details{.peer = request.remote_addr,
-                            .host = or_empty(mg_get_header(connection, "Host")),
-                            .if_none_match = or_empty(mg_get_header(connection, "If-None-Match"))};
-  const HttpReply reply =
-      static_cast<const HttpServer*>(request.user_data)->route(method, or_empty(request.local_uri), details);
-
-  mg_response_header_start(connection, reply.status);
-  mg_response_header_add(connection, "Content-Type", reply.content_type.c_str(), -1);
-  mg_response_header_add(connection, "Content-Length", std::to_string(reply.body.size()).c_str(), -1);
-  mg_response_header_add(connection, "X-Content-Type-Options", "nosniff", -1);
-  for (const auto& [name, value] : reply.headers) {
-    mg_response_header_add(connection, name.c_str(), value.c_str(), -1);
-  }
-  mg_response_header_send(connection);
-  if (method != "HEAD") mg_write(connection, reply.body.data(), reply.body.size());
-  return reply.status;
-}
-
-HttpReply HttpServer::route(std::string_view method, std::string_view path,
-                            const HttpRequest& request) const {
-  const auto found = routes_.find(path);
-  if (found == routes_.end()) return {404, "not found\n"};
-  if (method != "GET" && method != "HEAD") return {405, "only GET and HEAD are served\n"};
-  return found->second.answer(request);
+  const Result<int> listener = listen_on(address);
+  if (!listener) return listener.error();
+  auto daemon = std::make_unique<Daemon>(*listener, std::move(routes));
+  if (!daemon->running()) return fail("cannot start the HTTP server's thread");
+  return std::unique_ptr<HttpServer>(std::move(daemon));
 }
 
 }  // namespace gpushare

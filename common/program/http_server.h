@@ -10,9 +10,6 @@
 
 #include "common/result.h"
 
-struct mg_context;
-struct mg_connection;
-
 namespace gpushare {
 
 struct ListenAddress {
@@ -30,9 +27,23 @@ struct HttpRequest {
   std::string_view if_none_match;
 };
 
+// Copies share the text, so a large one costs nothing more for each client that is slow to take it.
+class HttpBody {
+ public:
+  // NOLINTBEGIN(google-explicit-constructor)
+  HttpBody(std::string text) : text_(std::make_shared<const std::string>(std::move(text))) {}
+  HttpBody(const char* text = "") : HttpBody(std::string(text)) {}
+  // NOLINTEND(google-explicit-constructor)
+
+  const std::string& text() const { return *text_; }
+
+ private:
+  std::shared_ptr<const std::string> text_;
+};
+
 struct HttpReply {
   int status = 200;
-  std::string body;
+  HttpBody body;
   std::string content_type = "text/plain; charset=utf-8";
   std::vector<std::pair<std::string, std::string>> headers;
 };
@@ -43,7 +54,7 @@ class HttpHandler {
   // NOLINTBEGIN(google-explicit-constructor)
   HttpHandler(std::invocable<const HttpRequest&> auto answer) : answer_(std::move(answer)) {}
   HttpHandler(std::invocable auto answer)
-      : answer_([answer = std::move(answer)](const HttpRequest&) { return answer(); }) {}
+      : answer_([answer = std::move(answer)](const HttpRequest&) mutable { return answer(); }) {}
   // NOLINTEND(google-explicit-constructor)
 
   HttpReply answer(const HttpRequest& request) const { return answer_(request); }
@@ -54,27 +65,19 @@ class HttpHandler {
 
 inline constexpr std::string_view kPrometheusText = "text/plain; version=0.0.4; charset=utf-8";
 
-// Answers GET and HEAD on fixed paths until it is destroyed. Handlers run on the server's own threads.
+// Answers GET and HEAD on fixed paths until it is destroyed. One thread of its own serves all connections,
+// so handlers run one at a time, and a slow client holds up no other.
 class HttpServer {
  public:
   using Routes = std::map<std::string, HttpHandler, std::less<>>;
 
+  // Beyond this the oldest is dropped, so that a probe always gets in.
+  static constexpr std::size_t kMostConnections = 256;
+
   static Result<std::unique_ptr<HttpServer>> start(const ListenAddress& address, Routes routes);
+  virtual ~HttpServer() = default;
 
-  HttpServer(std::string host, Routes routes) : host_(std::move(host)), routes_(std::move(routes)) {}
-  HttpServer(const HttpServer&) = delete;
-  HttpServer& operator=(const HttpServer&) = delete;
-  ~HttpServer();
-
-  int port() const;
-
- private:
-  static int serve(mg_connection* connection);
-  HttpReply route(std::string_view method, std::string_view path, const HttpRequest& request) const;
-
-  std::string host_;
-  Routes routes_;
-  mg_context* context_ = nullptr;
+  virtual int port() const = 0;
 };
 
 }  // namespace gpushare

@@ -24,6 +24,10 @@ scheduler:
   # Who may see the page, which names pods of every namespace: loopback (a port-forward), anywhere or off.
   page: loopback
 
+  # The most writes a second, where 0 is no limit, and how many may go at once under that limit.
+  kubeApiQps: 0
+  kubeApiBurst: 100
+
   logLevel: info
   logFormat: text
   extraArgs: []

@@ -50,8 +50,9 @@ Duration longest_wait_in(const Queue& queue, WallTime now) {
 
 }  // namespace
 
-Gauges Gauges::of(const Core& core, const Controllers& controllers, WallTime now) {
+Gauges Gauges::of(const Core& core, const Controllers& controllers, std::size_t write_window, WallTime now) {
   Gauges gauges{.longest_wait = longest_wait_in(core.queue(), now),
+                .write_window = write_window,
                 .stand_ins_capped = controllers.stand_ins().capped(),
                 .view_is_current = core.view_is_current()};
   for (const auto& [reason, count] : core.queue().count_by_reason()) gauges.pending[reason] = count;

@@ -27,7 +27,7 @@ struct Gauges {
     std::vector<Card> cards;
   };
 
-  static Gauges of(const Core& core, const Controllers& controllers, WallTime now);
+  static Gauges of(const Core& core, const Controllers& controllers, std::size_t write_window, WallTime now);
 
   std::vector<Node> nodes;
   std::map<std::string, double> unattributed;
@@ -36,6 +36,7 @@ struct Gauges {
   std::map<std::string_view, double> pending;
   std::map<std::string_view, double> own_pods;
   Duration longest_wait{};
+  std::size_t write_window = 0;
   bool stand_ins_capped = false;
   bool view_is_current = false;
 };

@@ -90,6 +90,8 @@ std::vector<MetricFamily> gauge_families(const Gauges& gauges) {
       lone_gauge("gpushare_stand_ins_capped",
                  "1 while the waiting pods need more stand-ins than are allowed.",
                  gauges.stand_ins_capped ? 1 : 0),
+      lone_gauge("gpushare_write_window", "The most writes that may be in flight, which is less after a 429.",
+                 static_cast<double>(gauges.write_window)),
       lone_gauge("gpushare_view_current", "1 while the view of the cluster is complete and current.",
                  gauges.view_is_current ? 1 : 0),
       gauges_by<std::string_view>("version", {{version(), 1}}, "gpushare_build_info",
@@ -110,6 +112,10 @@ struct Metrics::Series {
   prometheus::Counter& bind_errors = attempts.Add({{"result", "error"}});
   prometheus::Counter& victims =
       add_counters(registry, "gpushare_preemption_victims_total", "Pods deleted to make room for others.")
+          .Add({});
+  prometheus::Counter& foreign_binds =
+      add_counters(registry, "gpushare_foreign_binds_total",
+                   "Pods that waited for us, and that somebody else has bound.")
           .Add({});
   Counters& api_errors = add_counters(registry, "gpushare_api_errors_total",
                                       "Failed calls to the API server. Code 0 is no answer.");
@@ -133,6 +139,7 @@ void Metrics::count_scheduled() { series_->scheduled.Increment(); }
 void Metrics::count_unschedulable() { series_->unschedulable.Increment(); }
 void Metrics::count_bind_error() { series_->bind_errors.Increment(); }
 void Metrics::count_victim() { series_->victims.Increment(); }
+void Metrics::count_foreign_bind() { series_->foreign_binds.Increment(); }
 void Metrics::count_dropped_event() { series_->dropped_events.Increment(); }
 
 void Metrics::count_api_error(std::string_view verb, int code) {

@@ -19,6 +19,7 @@ class Metrics {
   void count_unschedulable();
   void count_bind_error();
   void count_victim();
+  void count_foreign_bind();
   void count_api_error(std::string_view verb, int code);
   void count_watch_restart(std::string_view resource, std::string_view reason);
   void count_dropped_event();

@@ -94,6 +94,10 @@ Result<std::optional<Options>> parse_options(int argc, const char* const* argv) 
   flags.choice("page", web::audience_names(), page, "who may see the page at /, which names pods");
   flags.number("max-writes", "N", options.settings.most_binds_in_flight, {1, 1000},
                "the most writes in flight");
+  flags.number("kube-api-qps", "N", options.rate_limit.per_second, {0, 100'000},
+               "the most writes a second; 0 is no limit");
+  flags.number("kube-api-burst", "N", options.rate_limit.burst, {1, 100'000},
+               "how many may go at once under that limit");
   flags.number("request-timeout", "SECONDS", request_timeout, {1, 600}, "the deadline of a call");
   flags.number("watch-timeout", "SECONDS", watch_timeout, {1, 3600}, "how soon a silent watch is replaced");
   flags.toggle("idle", options.idle, "do nothing until SIGTERM, as holds and stand-ins do");

@@ -5,6 +5,7 @@
 #include "common/program/http_server.h"
 #include "common/program/logging.h"
 #include "kubeclient/transport/cluster_config.h"
+#include "kubeclient/transport/throttle.h"
 #include "scheduler/controllers/settings.h"
 #include "scheduler/core/settings.h"
 #include "scheduler/web/audience.h"
@@ -20,6 +21,7 @@ struct Options {
   ListenAddress listen;
   web::Audience page{};
   LogOptions log;
+  kube::RateLimit rate_limit;
   std::chrono::seconds request_timeout{};
   std::chrono::seconds watch_timeout{};
   bool idle = false;

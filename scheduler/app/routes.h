@@ -6,7 +6,7 @@
 
 namespace gpushare::scheduler {
 
-// The handlers ask the loop for a copy of what they need, and never make it wait.
+// The probes cost the loop nothing. The others ask it for a copy of what they show, and never make it wait.
 HttpServer::Routes make_routes(kube::EventLoop& loop, const Shell& shell, const Metrics& metrics,
                                web::Audience audience);
 

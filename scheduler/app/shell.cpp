@@ -21,6 +21,7 @@ kube::ClientOptions client_options(const Options& options, Metrics& metrics) {
   return {.user_agent = fmt::format("{}/{}", kProgram, version()),
           .request_timeout = options.request_timeout,
           .max_in_flight = static_cast<std::size_t>(options.settings.most_binds_in_flight),
+          .rate_limit = options.rate_limit,
           .on_failure = [&metrics](std::string_view verb, int code) { metrics.count_api_error(verb, code); }};
 }
 
@@ -28,37 +29,52 @@ kube::ClientOptions client_options(const Options& options, Metrics& metrics) {
 
 Shell::Shell(kube::EventLoop& loop, kube::ClusterConfig cluster, const Options& options, Metrics& metrics)
     : loop_(loop),
+      options_(options),
       metrics_(metrics),
+      pulse_(loop, std::bind_front(&Shell::start_over, this)),
       core_(options.settings),
       controllers_(core_, options.controllers),
       client_(loop, std::move(cluster), client_options(options, metrics)),
-      writer_(client_, metrics, std::bind_front(&Shell::deliver, this)) {
-  for (std::size_t kind = 0; kind < kube::kKindCount; ++kind) {
-    feeds_.emplace_back(static_cast<kube::Kind>(kind), client_, options, metrics,
-                        std::bind_front(&Shell::deliver, this));
-  }
-  follow(options.controllers.hold_template, &Controllers::set_hold_template, options);
-  follow(options.controllers.stand_in_template, &Controllers::set_stand_in_template, options);
+      writer_(client_, metrics, pulse_, std::bind_front(&Shell::deliver, this)) {
+  start_feeds();
+  follow(options.controllers.hold_template, &Controllers::set_hold_template);
+  follow(options.controllers.stand_in_template, &Controllers::set_stand_in_template);
+  publish_readiness();
 }
 
 void Shell::shut_down() {
   spdlog::info("stopping, after {} writes in flight", core_.writes_in_flight());
   stopping_ = true;
+  publish_readiness();
   stop_when_done(instant_now());
 }
 
 std::string Shell::why_not_ready() const {
-  if (stopping_) return "stopping";
-  for (const Feed& feed : feeds_) {
-    if (!feed.trouble().empty()) return feed.trouble();
-  }
-  return core_.view_is_current() ? "" : "still reading the cluster";
+  const std::scoped_lock lock(readiness_mutex_);
+  return why_not_ready_;
 }
 
-void Shell::follow(const std::optional<TemplateName>& name, void (Controllers::*set)(kube::Ref<PodTemplate>),
-                   const Options& options) {
+void Shell::start_feeds() {
+  feeds_.clear();
+  for (std::size_t kind = 0; kind < kube::kKindCount; ++kind) {
+    feeds_.emplace_back(static_cast<kube::Kind>(kind), client_, options_, metrics_,
+                        std::bind_front(&Shell::deliver, this));
+  }
+}
+
+// Another copy may have run meanwhile, and no watch tells when it has caught up. Only a list does.
+void Shell::start_over(Duration gap) {
+  spdlog::warn("stood still for {:.0f} s: reading the cluster again",
+               std::chrono::duration<double>(gap).count());
+  start_feeds();
+  for (std::size_t kind = 0; kind < kube::kKindCount; ++kind)
+    deliver(FeedChanged{static_cast<kube::Kind>(kind), false});
+}
+
+void Shell::follow(const std::optional<TemplateName>& name,
+                   void (Controllers::*set)(kube::Ref<PodTemplate>)) {
   if (!name) return;
-  template_feeds_.emplace_back(*name, client_, options.watch_timeout, metrics_,
+  template_feeds_.emplace_back(*name, client_, options_.watch_timeout, metrics_,
                                [this, set](kube::Ref<PodTemplate> from) {
                                  (controllers_.*set)(std::move(from));
                                  set_timer();
@@ -67,7 +83,11 @@ void Shell::follow(const std::optional<TemplateName>& name, void (Controllers::*
 
 void Shell::deliver(const Input& input) {
   step(input);
-  if (std::holds_alternative<FeedChanged>(input)) log_readiness();
+  if (const auto* feed = std::get_if<FeedChanged>(&input)) {
+    if (!feed->current) writer_.withdraw_decisions();
+    publish_readiness();
+    log_readiness();
+  }
   set_timer();
 }
 
@@ -76,6 +96,8 @@ void Shell::step(const Input& input) {
   const Effects effects = core_.step(input, {start, wall_now()});
   const Duration taken = instant_now() - start;
   controllers_.observe(input);
+  // With little CPU, a list that called for another would never end.
+  if (std::holds_alternative<Listed>(input)) pulse_.excuse(instant_now() - start);
   for (const Effect& effect : effects) {
     std::visit(Overloaded{[&](const Decided& decided) {
                             metrics_.time_decision(taken);
@@ -89,6 +111,7 @@ void Shell::step(const Input& input) {
 
 void Shell::tick() {
   timer_due_ = kNever;
+  if (pulse_.missed()) return;  // start_over() is due in this round.
   const Instant start = instant_now();
   while (core_.next_wakeup() <= instant_now() && instant_now() - start < kDecidingSlice) step(Tick{});
   // After the core, so that a card which passes from one share to the next keeps its hold.
@@ -114,6 +137,19 @@ void Shell::set_timer() {
   timer_due_ = due;
   const Instant now = instant_now();
   timer_ = loop_.after(std::max(due, now) - now, [this] { tick(); });
+}
+
+std::string Shell::find_trouble() const {
+  if (stopping_) return "stopping";
+  for (const Feed& feed : feeds_) {
+    if (!feed.trouble().empty()) return feed.trouble();
+  }
+  return core_.view_is_current() ? "" : "still reading the cluster";
+}
+
+void Shell::publish_readiness() {
+  const std::scoped_lock lock(readiness_mutex_);
+  why_not_ready_ = find_trouble();
 }
 
 // Each cause is logged once, however many kinds and retries meet it.

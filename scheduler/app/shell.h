@@ -1,6 +1,7 @@
 #pragma once
 
 #include <list>
+#include <mutex>
 #include <set>
 #include <string>
 
@@ -8,6 +9,7 @@
 #include "scheduler/app/feed.h"
 #include "scheduler/app/metrics.h"
 #include "scheduler/app/options.h"
+#include "scheduler/app/pulse.h"
 #include "scheduler/app/template_feed.h"
 #include "scheduler/app/writer.h"
 #include "scheduler/controllers/controllers.h"
@@ -15,9 +17,10 @@
 
 namespace gpushare::scheduler {
 
-// Joins the core and the controllers to the API server and the clock. All of it runs on the loop's thread.
+// Joins the core and the controllers to the API server and the clock. It runs on the loop's thread.
 class Shell {
  public:
+  // `options` must outlive the shell.
   Shell(kube::EventLoop& loop, kube::ClusterConfig cluster, const Options& options, Metrics& metrics);
 
   // Decides no more, lets the writes under way finish, and then stops the loop.
@@ -25,22 +28,30 @@ class Shell {
 
   const Core& core() const { return core_; }
   const Controllers& controllers() const { return controllers_; }
-  // Empty when ready.
+  std::size_t write_window() const { return client_.window(); }
+
+  // These two are for any thread. The text is empty when ready.
+  const Pulse& pulse() const { return pulse_; }
   std::string why_not_ready() const;
 
  private:
-  void follow(const std::optional<TemplateName>& name, void (Controllers::*set)(kube::Ref<PodTemplate>),
-              const Options& options);
+  void start_feeds();
+  void start_over(Duration gap);
+  void follow(const std::optional<TemplateName>& name, void (Controllers::*set)(kube::Ref<PodTemplate>));
   void deliver(const Input& input);
   void step(const Input& input);
   void tick();
   void tick_controllers();
   void set_timer();
+  std::string find_trouble() const;
+  void publish_readiness();
   void log_readiness();
   void stop_when_done(Instant since);
 
   kube::EventLoop& loop_;
+  const Options& options_;
   Metrics& metrics_;
+  Pulse pulse_;
   Core core_;
   Controllers controllers_;
   kube::Client client_;
@@ -51,6 +62,8 @@ class Shell {
   Instant timer_due_ = kNever;
   std::set<std::string> logged_troubles_;
   bool stopping_ = false;
+  mutable std::mutex readiness_mutex_;
+  std::string why_not_ready_;
 };
 
 }  // namespace gpushare::scheduler

@@ -7,6 +7,7 @@
 
 #include "kubeclient/transport/api_requests.h"
 #include "scheduler/app/chore_requests.h"
+#include "scheduler/core/foreign_binds.h"
 
 namespace gpushare::scheduler {
 namespace {
@@ -23,8 +24,9 @@ std::string host_name() {
 WriteOutcome outcome_of(const kube::Response& response) {
   if (response.ok()) return WriteOutcome::kApplied;
   if (response.code == 404 || response.code == 409) return WriteOutcome::kOutdated;
-  if (response.refused() || response.outcome == kube::Outcome::NotSent) return WriteOutcome::kRefused;
-  return WriteOutcome::kUnknown;
+  const bool unsent =
+      response.outcome == kube::Outcome::NotSent || response.outcome == kube::Outcome::Withdrawn;
+  return unsent || response.refused() ? WriteOutcome::kRefused : WriteOutcome::kUnknown;
 }
 
 std::string_view id_of(WriteOutcome outcome) {
@@ -33,22 +35,27 @@ std::string_view id_of(WriteOutcome outcome) {
 }
 
 // A lost answer names no cause, and is often just a refusal whose stream was reset before libcurl read it.
-// A 429 is a disruption budget at work, or a busy server.
+// A 429 is a disruption budget at work, or a busy server. The cause of a withdrawal has its own line.
 spdlog::level::level_enum level_of(const kube::Response& failure) {
-  return failure.outcome == kube::Outcome::Unknown || failure.code == 429 ? spdlog::level::warn
-                                                                          : spdlog::level::err;
+  const bool passing = failure.outcome == kube::Outcome::Unknown ||
+                       failure.outcome == kube::Outcome::Withdrawn || failure.code == 429;
+  return passing ? spdlog::level::warn : spdlog::level::err;
 }
 
 }  // namespace
 
-Writer::Writer(kube::Client& client, Metrics& metrics, Deliver deliver)
-    : client_(client), metrics_(metrics), deliver_(std::move(deliver)), host_name_(host_name()) {}
+Writer::Writer(kube::Client& client, Metrics& metrics, const Pulse& pulse, Deliver deliver)
+    : client_(client),
+      metrics_(metrics),
+      pulse_(pulse),
+      deliver_(std::move(deliver)),
+      host_name_(host_name()) {}
 
 void Writer::write(const Bind& bind) {
   send("bind a pod",
-       {.method = kube::Method::Post,
-        .path = kube::object_path(bind.pod) + "/binding",
-        .body = kube::binding_body(bind.pod->meta, bind.node, bind.annotations)},
+       decided_in(era_, {.method = kube::Method::Post,
+                         .path = kube::object_path(bind.pod) + "/binding",
+                         .body = kube::binding_body(bind.pod->meta, bind.node, bind.annotations)}),
        [this, uid = bind.pod->meta.uid, start = instant_now()](const kube::Response& response) {
          metrics_.time_bind(instant_now() - start);
          if (!response.ok()) metrics_.count_bind_error();
@@ -69,22 +76,23 @@ void Writer::write(const SetCondition& update) {
 
 void Writer::write(const Evict& eviction) {
   const std::string& scheduler = eviction.preemptor->spec->scheduler_name;
-  send("mark a pod as preempted",
-       kube::strategic_patch(kube::object_path(eviction.victim) + "/status",
-                             kube::preempted_patch(*eviction.victim, scheduler, wall_now())),
-       [this, eviction](const kube::Response& response) {
-         if (response.ok()) return delete_victim(eviction);
-         // Here a conflict does not show that the victim is gone.
-         const WriteOutcome outcome = response.code == 404 ? WriteOutcome::kOutdated : WriteOutcome::kRefused;
-         deliver_(EvictAnswered{eviction, outcome, response.message});
-       });
+  send(
+      "mark a pod as preempted",
+      decided_in(era_, kube::strategic_patch(kube::object_path(eviction.victim) + "/status",
+                                             kube::preempted_patch(*eviction.victim, scheduler, wall_now()))),
+      [this, eviction, era = era_](const kube::Response& response) {
+        if (response.ok()) return delete_victim(eviction, era);
+        // Here a conflict does not show that the victim is gone.
+        const WriteOutcome outcome = response.code == 404 ? WriteOutcome::kOutdated : WriteOutcome::kRefused;
+        deliver_(EvictAnswered{eviction, outcome, response.message});
+      });
 }
 
-void Writer::delete_victim(const Evict& eviction) {
+void Writer::delete_victim(const Evict& eviction, Era era) {
   send("delete a preempted pod",
-       {.method = kube::Method::Delete,
-        .path = kube::object_path(eviction.victim),
-        .body = kube::delete_options(eviction.victim->meta)},
+       decided_in(era, {.method = kube::Method::Delete,
+                        .path = kube::object_path(eviction.victim),
+                        .body = kube::delete_options(eviction.victim->meta)}),
        [this, eviction](const kube::Response& response) {
          if (response.ok()) metrics_.count_victim();
          deliver_(EvictAnswered{eviction, outcome_of(response), response.message});
@@ -93,11 +101,11 @@ void Writer::delete_victim(const Evict& eviction) {
 
 void Writer::write(const ChooseVolume& choice) {
   const auto* claim = std::get_if<kube::Ref<kube::Claim>>(&choice.changed);
+  std::string patch = claim != nullptr
+                          ? kube::selected_node_patch(**claim)
+                          : kube::claim_ref_patch(*std::get<kube::Ref<kube::Volume>>(choice.changed));
   send("choose a claim's volume",
-       kube::strategic_patch(kube::object_path(choice.changed),
-                             claim != nullptr
-                                 ? kube::selected_node_patch(**claim)
-                                 : kube::claim_ref_patch(*std::get<kube::Ref<kube::Volume>>(choice.changed))),
+       decided_in(era_, kube::strategic_patch(kube::object_path(choice.changed), std::move(patch))),
        [this, choice](const kube::Response& response) {
          deliver_(VolumeAnswered{choice, outcome_of(response)});
        });
@@ -105,8 +113,10 @@ void Writer::write(const ChooseVolume& choice) {
 
 void Writer::write(const RecordEvent& record) {
   const kube::Event& event = record.event;
-  const bool about_pod = event.regarding.kind == "Pod";
-  spdlog::log(about_pod ? spdlog::level::info : spdlog::level::warn, "{} {}{}{}: {}", event.reason,
+  const bool foreign_bind = event.reason == kForeignBindReason;
+  if (foreign_bind) metrics_.count_foreign_bind();
+  const bool for_the_operator = foreign_bind || event.regarding.kind != "Pod";
+  spdlog::log(for_the_operator ? spdlog::level::warn : spdlog::level::info, "{} {}{}{}: {}", event.reason,
               event.regarding.ns, event.regarding.ns.empty() ? "" : "/", event.regarding.name, event.note);
 
   if (client_.waiting(kube::Priority::Background) >= kMostEventsWaiting) {
@@ -128,9 +138,16 @@ void Writer::write(const Chore& chore, std::function<void(const ChoreAnswered&)>
        });
 }
 
+kube::Request Writer::decided_in(Era era, kube::Request request) const {
+  request.still_wanted = [this, era] { return era == era_ && !pulse_.missed(); };
+  return request;
+}
+
 void Writer::send(std::string_view purpose, kube::Request request, kube::Client::Callback on_response) {
   client_.send(std::move(request),
                [this, purpose, on_response = std::move(on_response)](kube::Response response) {
+                 if (response.outcome == kube::Outcome::Withdrawn)
+                   response.message = "the view of the cluster went stale before the write was sent";
                  if (response.ok()) {
                    std::erase_if(logged_, [&](const auto& failure) { return failure.first == purpose; });
                  } else {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <set>
 #include <string>
@@ -7,6 +8,7 @@
 
 #include "kubeclient/transport/client.h"
 #include "scheduler/app/metrics.h"
+#include "scheduler/app/pulse.h"
 #include "scheduler/controllers/chore.h"
 #include "scheduler/core/effects.h"
 #include "scheduler/core/inputs.h"
@@ -18,7 +20,10 @@ class Writer {
  public:
   using Deliver = std::function<void(const Input&)>;
 
-  Writer(kube::Client& client, Metrics& metrics, Deliver deliver);
+  Writer(kube::Client& client, Metrics& metrics, const Pulse& pulse, Deliver deliver);
+
+  // Binds, preemptions and choices of volumes that have yet to be sent are answered as refused instead.
+  void withdraw_decisions() { ++era_; }
 
   void write(const Bind& bind);
   void write(const SetCondition& update);
@@ -28,12 +33,18 @@ class Writer {
   void write(const Chore& chore, std::function<void(const ChoreAnswered&)> on_answer);
 
  private:
-  void delete_victim(const Evict& eviction);
+  // Counts the times that the view has gone stale.
+  using Era = std::uint64_t;
+
+  void delete_victim(const Evict& eviction, Era era);
+  kube::Request decided_in(Era era, kube::Request request) const;
   void send(std::string_view purpose, kube::Request request, kube::Client::Callback on_response);
 
   kube::Client& client_;
   Metrics& metrics_;
+  const Pulse& pulse_;
   Deliver deliver_;
+  Era era_ = 0;
   std::string host_name_;
   // The purposes and codes of failures that have been logged, and not followed by a success.
   std::set<std::pair<std::string_view, int>> logged_;

@@ -1,6 +1,6 @@
 #include "scheduler/web/page.h"
 
-#include <mutex>
+#include <algorithm>
 
 #include "scheduler/web/snapshot_json.h"
 #include "scheduler/web/static_files.h"
@@ -14,27 +14,17 @@ constexpr std::string_view kContentSecurityPolicy =
     "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
     "require-trusted-types-for 'script'; trusted-types 'none'";
 
-// Writes a snapshot out only if it differs from the last, and sends it only to those who lack it.
-class SnapshotCache {
- public:
-  HttpReply reply(Snapshot snapshot, std::string_view known_tag) {
-    const std::scoped_lock lock(mutex_);
-    if (last_ != snapshot) {
-      json_ = to_json(snapshot);
-      tag_ = fmt::format("\"{:x}\"", std::hash<std::string>{}(json_));
-      last_ = std::move(snapshot);
-    }
+HttpHandler unless_known(HttpHandler handler) {
+  return [handler = std::move(handler)](const HttpRequest& request) {
+    HttpReply reply = handler.answer(request);
     // A proxy may have made the tag weak, or added others.
-    const bool known = known_tag.find(tag_) != std::string_view::npos;
-    return {known ? 304 : 200, known ? "" : json_, "application/json", {{"ETag", tag_}}};
-  }
-
- private:
-  std::mutex mutex_;
-  std::optional<Snapshot> last_;
-  std::string json_;
-  std::string tag_;
-};
+    const bool known = std::ranges::any_of(reply.headers, [&](const auto& header) {
+      return header.first == "ETag" && request.if_none_match.find(header.second) != std::string_view::npos;
+    });
+    if (known) reply.status = 304;
+    return reply;
+  };
+}
 
 HttpHandler only_for(Audience audience, HttpHandler handler) {
   return [audience, handler = std::move(handler)](const HttpRequest& request) {
@@ -49,7 +39,17 @@ HttpHandler only_for(Audience audience, HttpHandler handler) {
 
 }  // namespace
 
-HttpServer::Routes page_routes(Audience audience, std::function<Result<Snapshot>()> take_snapshot) {
+HttpReply SnapshotWriter::operator()(Snapshot snapshot) {
+  if (last_ != snapshot) {
+    std::string json = to_json(snapshot);
+    const std::string tag = fmt::format("\"{:x}\"", std::hash<std::string>{}(json));
+    reply_ = {200, std::move(json), "application/json", {{"ETag", tag}}};
+    last_ = std::move(snapshot);
+  }
+  return reply_;
+}
+
+HttpServer::Routes page_routes(Audience audience, HttpHandler snapshots) {
   HttpServer::Routes routes;
   for (const StaticFile& file : static_files()) {
     const auto send = [&file] {
@@ -57,14 +57,7 @@ HttpServer::Routes page_routes(Audience audience, std::function<Result<Snapshot>
     };
     routes.emplace(fmt::format("/{}", file.name == "index.html" ? "" : file.name), only_for(audience, send));
   }
-
-  const auto send_snapshot = [take = std::move(take_snapshot),
-                              cache = std::make_shared<SnapshotCache>()](const HttpRequest& request) {
-    Result<Snapshot> snapshot = take();
-    if (!snapshot) return HttpReply{503, snapshot.error().message + "\n"};
-    return cache->reply(*std::move(snapshot), request.if_none_match);
-  };
-  routes.emplace("/snapshot.json", only_for(audience, send_snapshot));
+  routes.emplace("/snapshot.json", only_for(audience, unless_known(std::move(snapshots))));
   return routes;
 }
 

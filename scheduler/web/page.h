@@ -1,15 +1,24 @@
 #pragma once
 
-#include <functional>
+#include <optional>
 
 #include "common/program/http_server.h"
-#include "common/result.h"
 #include "scheduler/web/audience.h"
 #include "scheduler/web/snapshot.h"
 
 namespace gpushare::scheduler::web {
 
-// "/", the files that it loads, and /snapshot.json. `take_snapshot` is called on the server's threads.
-HttpServer::Routes page_routes(Audience audience, std::function<Result<Snapshot>()> take_snapshot);
+// Turns snapshots into replies with an ETag. It writes one out only if it differs from the last.
+class SnapshotWriter {
+ public:
+  HttpReply operator()(Snapshot snapshot);
+
+ private:
+  std::optional<Snapshot> last_;
+  HttpReply reply_;
+};
+
+// "/", the files that it loads, and /snapshot.json, which `snapshots` answers by way of a SnapshotWriter.
+HttpServer::Routes page_routes(Audience audience, HttpHandler snapshots);
 
 }  // namespace gpushare::scheduler::web

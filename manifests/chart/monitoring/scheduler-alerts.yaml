@@ -33,6 +33,17 @@ groups:
           summary: Pods have booked more of card {{ $labels.card }} of {{ $labels.node }} than it has.
           remedy: Delete one of the card's pods, and stop whatever else binds shares, such as a second copy of the scheduler.
 
+      # A killed copy's write lands before the new one's first scrape, so that counter is never seen to rise.
+      - alert: GpushareSecondScheduler
+        expr: >-
+          max(increase(gpushare_foreign_binds_total[30m]) > 0
+              or gpushare_foreign_binds_total > 0 unless last_over_time(gpushare_foreign_binds_total[1d] offset 30m))
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: Somebody else has bound pods that waited for the scheduler, and so may overfill cards.
+          remedy: "`kubectl get events -A --field-selector reason=ForeignBind` names them. Stop the second copy; a few just after a crash are the killed copy's last writes."
+
       - alert: GpushareStandInsCapped
         expr: max(gpushare_stand_ins_capped) == 1
         for: 30m

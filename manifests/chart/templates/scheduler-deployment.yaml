@@ -52,6 +52,10 @@ spec:
             {{- if .Values.eviction.enabled }}
             - "--evict-marked"
             {{- end }}
+            {{- if $scheduler.kubeApiQps }}
+            - "--kube-api-qps={{ int $scheduler.kubeApiQps }}"
+            - "--kube-api-burst={{ int $scheduler.kubeApiBurst }}"
+            {{- end }}
             {{- /* YAML reads a bare off as false. */}}
             - "--page={{ $scheduler.page | default "off" }}"
             - {{ printf "--log-level=%v" $scheduler.logLevel | quote }}

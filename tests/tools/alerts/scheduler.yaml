@@ -52,6 +52,30 @@ tests:
         exp_samples:
           - {value: 1, labels: '{alertname="GpushareCardOverfilled", node="a", card="1"}'}
 
+  - name: a foreign bind is an alarm for half an hour, and not again after a gap in the scrapes
+    interval: 1m
+    input_series:
+      - {series: 'gpushare_view_current', values: 1x200}
+      - {series: 'gpushare_foreign_binds_total', values: 0x39 1x59 _x9 1x60}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 39m}
+      - expr: *firing
+        eval_time: 42m
+        exp_samples: &second_scheduler
+          - {value: 1, labels: '{alertname="GpushareSecondScheduler"}'}
+      - {expr: *firing, eval_time: 72m}
+      - {expr: *firing, eval_time: 138m}
+
+  - name: a late write is counted before the first scrape of the new pod
+    interval: 1m
+    input_series:
+      - {series: 'gpushare_view_current', values: 1x90}
+      - {series: 'gpushare_foreign_binds_total{pod="killed"}', values: 0x39 stale}
+      - {series: 'gpushare_foreign_binds_total{pod="new"}', values: _x41 1x49}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 44m, exp_samples: *second_scheduler}
+      - {expr: *firing, eval_time: 75m}
+
   - name: the cap on stand-ins cuts the demand for long
     interval: 1m
     input_series:

@@ -1,0 +1,19 @@
+#include "scheduler/app/pulse.h"
+
+#include <utility>
+
+namespace gpushare::scheduler {
+
+Pulse::Pulse(kube::EventLoop& loop, std::function<void(Duration)> on_return)
+    : loop_(loop), on_return_(std::move(on_return)) {
+  beat();
+}
+
+void Pulse::beat() {
+  const Instant now = instant_now();
+  if (const Duration gap = now - last_beat_.load(); gap > kLongestGap) on_return_(gap);
+  last_beat_ = now;
+  timer_ = loop_.after(std::chrono::seconds{1}, [this] { beat(); });
+}
+
+}  // namespace gpushare::scheduler

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <functional>
+
+#include "common/allowance.h"
+#include "common/program/http_server.h"
+
+namespace gpushare::scheduler::web {
+
+// A reply that is costly to make. A few clients get a fresh one each; many share the last one, so that
+// however often it is asked for, making it takes about a tenth of the time at most.
+class SharedReply {
+ public:
+  struct Made {
+    HttpReply reply;
+    Duration waited{};  // For the loop to get round to it, which is no work.
+  };
+
+  explicit SharedReply(std::function<Result<Made>()> make, std::function<Instant()> now = instant_now);
+
+  // A failure is a 503, and is not kept.
+  HttpReply operator()();
+
+ private:
+  std::function<Result<Made>()> make_;
+  std::function<Instant()> now_;
+  Allowance allowance_;
+  HttpReply last_;
+};
+
+}  // namespace gpushare::scheduler::web

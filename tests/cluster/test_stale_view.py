@@ -1,0 +1,113 @@
+"""While its view is known to be stale the scheduler binds nothing, and its probes tell stale from stuck."""
+
+import os
+import signal
+import time
+from contextlib import contextmanager, suppress
+
+import pytest
+
+from cluster import wait_for_metric, wait_not_ready
+from devcluster.fault_proxy import FaultProxy
+from devcluster.objects import node, pod
+from devcluster.pods import node_of
+
+ATTEMPTS = "gpushare_schedule_attempts_total"
+STALL = 5.1  # Seconds: just over the gap that the scheduler takes for one.
+
+
+class Doorkeeper(FaultProxy):
+    """Can turn new connections away while the old ones work."""
+
+    admits = True
+
+    def greet(self, client):
+        if not self.admits:
+            raise ConnectionRefusedError
+
+
+@pytest.fixture
+def proxy(plane):
+    with Doorkeeper(plane.port) as started:
+        yield started
+
+
+def test_binds_that_wait_for_their_turn_are_withdrawn_and_decided_anew(proxy, cluster):
+    cluster.create(node("gpu-1", [16]), node("gpu-2", [16]))
+    cluster.api.patch(node("gpu-2"), {"spec": {"unschedulable": True}})
+    scheduler = cluster.start_scheduler("--kube-api-qps", "1", "--kube-api-burst", "1", port=proxy.port)
+    watches = list(proxy.links)
+    pods = cluster.api.create_all(pod(f"pod-{i}", 1) for i in range(16))
+    wait_for_metric(scheduler, "gpushare_card_allocated_units", at_least=16)
+
+    proxy.admits = False
+    for link in watches:
+        link.cut()
+    wait_not_ready(scheduler, "connect")
+    wait_for_metric(scheduler, "gpushare_bind_duration_seconds_count", at_least=16)
+    unsent = [each for each in pods if not node_of(cluster.api.read(each))]
+    assert len(unsent) == scheduler.metrics().total(ATTEMPTS, result="error") > 0
+    assert "cannot bind a pod: the view of the cluster went stale" in scheduler.log()
+    assert scheduler.get("/healthz").status == 200
+
+    for each in unsent[1:]:
+        cluster.api.delete(each)
+    cluster.api.patch(node("gpu-1"), {"spec": {"unschedulable": True}})
+    cluster.api.patch(node("gpu-2"), {"spec": {"unschedulable": False}})
+    proxy.admits = True
+    assert cluster.node_for(unsent[0]) == "gpu-2"
+
+
+def test_after_sigstop_it_binds_nothing_until_it_has_read_the_cluster_again(proxy, cluster):
+    cluster.create(node("gpu-1", [16]))
+    scheduler = cluster.start_scheduler(port=proxy.port)
+    cluster.settle()
+
+    scheduler.send_signal(signal.SIGSTOP)
+    try:
+        waiting = cluster.create(pod("waiting", 10))
+        time.sleep(STALL)
+        # It wakes to the news of that pod, but not of the next, as when a watch is far behind.
+        for link in proxy.links:
+            link.replies.hold()
+        proxy.admits = False
+        cluster.create(pod("meanwhile", 10, nodeName="gpu-1", annotations={"ALIYUN_COM_GPU_MEM_IDX": "0"}),
+                       checked=False)
+    finally:
+        scheduler.send_signal(signal.SIGCONT)
+    wait_not_ready(scheduler, "connect")
+    assert scheduler.get("/healthz").status == 200
+
+    proxy.admits = True
+    cluster.waits(waiting, "the largest free share is 6,")
+    assert scheduler.get("/readyz").status == 200
+    assert "reading the cluster again" in scheduler.log()
+
+
+@contextmanager
+def filled(pipe):
+    """Whoever else writes to it is blocked meanwhile."""
+    with suppress(BlockingIOError):
+        while True:
+            os.write(pipe, b".")
+    try:
+        yield
+    finally:
+        os.read(pipe, 1 << 20)
+
+
+def test_healthz_fails_while_the_loop_is_stuck(cluster):
+    log = cluster.folder / "log"
+    os.mkfifo(log)
+    with open(os.open(log, os.O_RDWR | os.O_NONBLOCK)) as pipe:
+        scheduler = cluster.launch_scheduler("--kubeconfig", cluster.kubeconfig(),
+                                             launcher=["sh", "-c", 'exec "$@" 2>"$0"', log]).wait_ready()
+        with filled(pipe.fileno()):
+            cluster.create(node("gpu-1", [16]), pod("logged", 1))
+            scheduler.wait_until(lambda: scheduler.get("/healthz").status == 503, "/healthz to fail")
+            assert {scheduler.get(path) for path in ("/readyz", "/metrics", "/snapshot.json")} == {
+                (503, "the loop is not running\n")}
+
+        cluster.bound(cluster.create(pod("later", 1)))
+        assert scheduler.get("/healthz").status == 200
+        assert scheduler.terminate() == 0
