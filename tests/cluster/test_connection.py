@@ -8,24 +8,11 @@ from cluster import logged_errors, wait_for_metric, wait_not_ready
 from devcluster.objects import node, pod
 from devcluster.pods import node_of
 from devcluster.waiting import wait_for
+from write_link import create_and_wait_until_sent, find_write_link
 
 ATTEMPTS = "gpushare_schedule_attempts_total"
 ALLOCATED = "gpushare_card_allocated_units"
 ERRORS = "gpushare_api_errors_total"
-
-
-def find_write_link(cluster, proxy):
-    """Has the scheduler write, and returns the connection that the bytes took."""
-    before = {link: link.requests.bytes_received for link in proxy.links}
-    cluster.settle()
-    return max(proxy.links, key=lambda link: link.requests.bytes_received - before.get(link, 0))
-
-
-def create_and_wait_until_sent(cluster, link, wanted):
-    sent = link.requests.bytes_received
-    created = cluster.create(wanted)
-    wait_for(lambda: link.requests.bytes_received > sent, "the bind to be sent")
-    return created
 
 
 def test_binds_that_are_not_yet_confirmed_hold_their_cards(proxy, cluster):

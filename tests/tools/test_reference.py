@@ -14,7 +14,7 @@ from devcluster.project import ROOT, built_program
 
 ON = {"enabled": True}
 EVERY_OPTION = {"wholeCards": ON, "standIns": ON, "eviction": ON, "isolation": ON,
-                "scheduler": {"preemption": {"protectedNamespaces": ["kube-system"]}},
+                "scheduler": {"preemption": {"protectedNamespaces": ["kube-system"]}, "kubeApiQps": 50},
                 "monitoring": {"rules": True}}
 
 

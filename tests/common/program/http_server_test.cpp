@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <vector>
 
 namespace gpushare {
 namespace {
@@ -28,15 +29,21 @@ TEST(ListenAddress, IsAnIpv4HostAndAPort) {
   }
 }
 
-std::string reply_to(const HttpServer& server, const std::string& method_and_path) {
+int connect_and_send(const HttpServer& server, const std::string& bytes) {
   const int connection = ::socket(AF_INET, SOCK_STREAM, 0);
   const sockaddr_in address{.sin_family = AF_INET,
                             .sin_port = htons(static_cast<std::uint16_t>(server.port())),
                             .sin_addr = {htonl(INADDR_LOOPBACK)}};
   GPUSHARE_CHECK(::connect(connection, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0);
-  const std::string request = method_and_path + " HTTP/1.1\r\nHost: test\r\n\r\n";
-  GPUSHARE_CHECK(::write(connection, request.data(), request.size()) == std::ssize(request));
+  GPUSHARE_CHECK(::write(connection, bytes.data(), bytes.size()) == std::ssize(bytes));
+  return connection;
+}
 
+std::string request_for(const std::string& method_and_path) {
+  return method_and_path + " HTTP/1.1\r\nHost: test\r\n\r\n";
+}
+
+std::string read_and_close(int connection) {
   std::string reply;
   std::array<char, 4096> chunk{};
   for (ssize_t length = 0; (length = ::read(connection, chunk.data(), chunk.size())) > 0;) {
@@ -44,6 +51,10 @@ std::string reply_to(const HttpServer& server, const std::string& method_and_pat
   }
   ::close(connection);
   return reply;
+}
+
+std::string reply_to(const HttpServer& server, const std::string& method_and_path) {
+  return read_and_close(connect_and_send(server, request_for(method_and_path)));
 }
 
 TEST(HttpServer, AnswersGetAndHeadOnItsPathsAlone) {
@@ -74,6 +85,23 @@ TEST(HttpServer, AnswersGetAndHeadOnItsPathsAlone) {
     EXPECT_LT(reply.find(header), body_start) << request;
     EXPECT_TRUE(reply.substr(body_start) == body) << request;
   }
+}
+
+TEST(HttpServer, ServesANewcomerAtOnceAndDropsTheOldestOfTooManySlowClients) {
+  const HttpBody large(std::string(32 << 20, '%'));
+  const auto server = *HttpServer::start({"127.0.0.1", 0}, {{"/large", [&] {
+                                                               return HttpReply{200, large};
+                                                             }}});
+  const int oldest = connect_and_send(*server, request_for("GET /large"));
+  const int reads_nothing = connect_and_send(*server, request_for("GET /large"));
+  std::vector<int> unfinished;
+  while (unfinished.size() + 2 < HttpServer::kMostConnections)
+    unfinished.push_back(connect_and_send(*server, "GET /"));
+
+  EXPECT_TRUE(reply_to(*server, "GET /probe").starts_with("HTTP/1.1 404"));
+  EXPECT_LT(read_and_close(oldest).size(), large.text().size());
+  EXPECT_TRUE(read_and_close(reads_nothing).ends_with(large.text()));
+  for (const int connection : unfinished) ::close(connection);
 }
 
 TEST(HttpServer, SaysWhyItCannotListen) {

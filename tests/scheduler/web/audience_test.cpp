@@ -35,7 +35,7 @@ TEST(Audience, IsLoopbackOnlyByBothPeerAndHost) {
 TEST(Audience, TellsAStrangerTheWayIn) {
   const HttpReply reply = turn_away(Audience::kLoopback, {"192.0.2.7", "example.test"}).value();
   EXPECT_EQ(reply.status, 403);
-  EXPECT_NE(reply.body.find("kubectl port-forward"), std::string::npos);
+  EXPECT_NE(reply.body.text().find("kubectl port-forward"), std::string::npos);
 }
 
 }  // namespace
