@@ -96,10 +96,10 @@ def test_calm_needs_every_pod_that_fits_bound_and_the_books_right(waiting, metri
     assert unsettled(tally_of(A, seen("b", 4, [1]), waiting), metrics) == missing
 
 
-def test_memory_may_wobble_but_not_climb():
-    assert "flat" in judge_growth([20, 24, 24, 24, 30, 24, 24, 31, 24])
+def test_memory_may_settle_and_wobble_but_not_keep_climbing():
+    assert "flat" in judge_growth([16, 20, 23, 24, 30, 24, 24, 31, 24])
     with pytest.raises(ClusterError, match="memory grows"):
-        judge_growth([20 + i / 2 for i in range(9)])
+        judge_growth([20 + i for i in range(9)])
 
 
 @pytest.mark.parametrize("total", [len(FAULTS), 1000])

@@ -17,12 +17,15 @@ def resident_mib(pid: int) -> float:
 
 
 def judge_growth(samples: Sequence[float]) -> str:
-    """Holds the last third of one process's samples against the first. Fails if they have grown."""
+    """Fails if the last third of one process's samples is above the middle one.
+
+    In the first third its pools and the heap's gaps grow to their working size.
+    """
     if len(samples) < _FEWEST_SAMPLES:
         return "The run is too short to judge memory."
     third = len(samples) // 3
-    early, late = median(samples[:third]), median(samples[-third:])
-    figures = f"{early:.1f} MiB in the first third of the last scheduler's life, {late:.1f} MiB in the last"
+    early, late = median(samples[third:-third]), median(samples[-third:])
+    figures = f"{early:.1f} MiB in the middle third of the last scheduler's life, {late:.1f} MiB in the last"
     if late > early + _MOST_GROWTH_MIB:
         raise ClusterError(f"memory grows: {figures}")
     return f"Memory is flat: {figures}."
