@@ -4,6 +4,7 @@
 
 #include "allocator/demand.h"
 #include "allocator/ledger.h"
+#include "allocator/names.h"
 #include "kubeclient/api/resources.h"
 
 namespace gpushare {
@@ -15,10 +16,26 @@ struct NodeRoom {
   std::int64_t pods = 0;
   Ledger cards;
 
-  // Asking for none succeeds even where the node is overdrawn.
+  // Never negative, as asking for none succeeds even where the node is overdrawn.
+  MilliCpu spare_cpu() const { return std::max(allocatable.cpu() - requested.cpu(), MilliCpu(0)); }
+  Bytes spare_memory() const { return std::max(allocatable.memory() - requested.memory(), Bytes(0)); }
   bool has_host_room(MilliCpu cpu, Bytes memory) const {
-    return cpu <= std::max(allocatable.cpu() - requested.cpu(), MilliCpu(0)) &&
-           memory <= std::max(allocatable.memory() - requested.memory(), Bytes(0));
+    return cpu <= spare_cpu() && memory <= spare_memory();
+  }
+
+  std::int64_t free_whole_cards() const {
+    if (cards.inventory().whole_cards) return size_of(cards.cards_with_room({.exclusive = true}));
+    return allocatable.get(names::kWholeGpu) - requested.get(names::kWholeGpu);
+  }
+
+  // A quick look at CPU, memory and cards. What fails it, the scheduler's rules refuse too.
+  bool may_hold(const Demand& demand) const {
+    if (!has_host_room(demand.resources.cpu(), demand.resources.memory())) return false;
+    if (!demand.gpu) return true;
+    const GpuRequest& gpu = *demand.gpu;
+    if (gpu.exclusive) return free_whole_cards() >= gpu.cards;
+    return cards.largest_room() >= gpu.per_card &&
+           (gpu.cards == 1 || size_of(cards.cards_with_room(gpu)) >= gpu.cards);
   }
 
   void book(const Demand& demand, const Allocation& allocation) {

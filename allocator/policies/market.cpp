@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "allocator/names.h"
 #include "allocator/policies/measures.h"
 
 namespace gpushare {
@@ -60,11 +61,27 @@ Market::Market(const Survey& survey)
 }
 
 Cost Market::node_cost(const NodeRoom& node, const Demand& demand, const CardSet& usable) const {
-  const CardSet chosen = usable.any() ? choose_cards(node, demand, usable) : CardSet();
-  const Spare before = spare_on(node);
-  const double loss =
-      remembered_value(before) - remembered_value(spare_after(before, node.cards, demand, chosen));
-  return {scarcity(node) * loss, sum_over(node.cards, chosen, room_in(node.cards)), -host_load(node)};
+  return deal_on(node, demand, usable).cost;
+}
+
+// What a buyer could use is in proportion to the CPU or the memory that limits it, so it falls with that at
+// least as fast. One that the cards limit may lose nothing.
+CostFloor Market::cost_floor(const NodeRoom& node, const Demand& demand, const CardSet& usable) const {
+  const auto [cost, after] = deal_on(node, demand, usable);
+  Spare roomier = after;
+  roomier.cpu *= 2;
+  roomier.memory *= 2;
+  double limited_by_cpu = 0;
+  double limited_by_memory = 0;
+  for (const auto& [shape, price] : buyers_) {
+    const double used = shape.usable(after);
+    if (used <= 0 || shape.usable(roomier) == used) continue;
+    const bool by_cpu = after.cpu * shape.pods_per_cpu <= after.memory * shape.pods_per_memory;
+    (by_cpu ? limited_by_cpu : limited_by_memory) += price * used;
+  }
+  const double factor = scarcity(node);
+  return {cost, factor * limited_by_cpu / std::max(after.cpu, 1.0),
+          factor * limited_by_memory / std::max(after.memory, 1.0)};
 }
 
 CardSet Market::choose_cards(const NodeRoom& node, const Demand& demand, const CardSet& usable) const {
@@ -79,6 +96,15 @@ CardSet Market::choose_cards(const NodeRoom& node, const Demand& demand, const C
 double Market::opening_cost(const NodeRoom& node, MiB room_in_use) const {
   const double plenty = in_mib(room_in_use) / (kEnoughRoom * std::max(capacity_, 1.0));
   return std::min(kOpeningCost * plenty * plenty, kHighestOpeningCost) * memory_of(node);
+}
+
+Market::Deal Market::deal_on(const NodeRoom& node, const Demand& demand, const CardSet& usable) const {
+  const CardSet chosen = usable.any() ? choose_cards(node, demand, usable) : CardSet();
+  const Spare before = spare_on(node);
+  const Spare after = spare_after(before, node.cards, demand, chosen);
+  const double loss = remembered_value(before) - remembered_value(after);
+  return {{scarcity(node) * loss, sum_over(node.cards, chosen, room_in(node.cards)), -host_load(node)},
+          after};
 }
 
 void Market::price_cards(const Survey& survey) {

@@ -17,6 +17,8 @@ class Market final : public Policy {
 
   Cost node_cost(const NodeRoom& node, const Demand& demand, const CardSet& usable) const override;
   CardSet choose_cards(const NodeRoom& node, const Demand& demand, const CardSet& usable) const override;
+  bool is_monotonic() const override { return true; }
+  CostFloor cost_floor(const NodeRoom& node, const Demand& demand, const CardSet& usable) const override;
   double opening_cost(const NodeRoom& node, MiB room_in_use) const override;
 
  private:
@@ -24,6 +26,13 @@ class Market final : public Policy {
     Shape shape;
     double price;  // For each MiB that it could use.
   };
+
+  struct Deal {
+    Cost cost;
+    Spare after;
+  };
+
+  Deal deal_on(const NodeRoom& node, const Demand& demand, const CardSet& usable) const;
 
   void price_cards(const Survey& survey);
   void price_shapes(const Survey& survey);

@@ -3,7 +3,6 @@
 #include <optional>
 #include <utility>
 
-#include "allocator/names.h"
 #include "allocator/node_room.h"
 
 // What the policies have in common.
@@ -48,9 +47,6 @@ inline double host_load(const NodeRoom& node) {
          2;
 }
 
-inline double free_whole_cards(const NodeRoom& node) {
-  if (node.cards.inventory().whole_cards) return size_of(node.cards.cards_with_room({.exclusive = true}));
-  return static_cast<double>(node.allocatable.get(names::kWholeGpu) - node.requested.get(names::kWholeGpu));
-}
+inline double free_whole_cards(const NodeRoom& node) { return static_cast<double>(node.free_whole_cards()); }
 
 }  // namespace gpushare

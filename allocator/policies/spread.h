@@ -10,6 +10,7 @@ class Spread final : public Policy {
  public:
   Cost node_cost(const NodeRoom& node, const Demand& demand, const CardSet& usable) const override;
   CardSet choose_cards(const NodeRoom& node, const Demand& demand, const CardSet& usable) const override;
+  bool is_monotonic() const override { return true; }
 };
 
 }  // namespace gpushare

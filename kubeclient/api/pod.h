@@ -73,6 +73,9 @@ struct PodSpec {
   std::vector<SpreadConstraint> spread;
 
   bool has_storage() const { return !claims.empty() || !inline_disks.empty(); }
+  bool depends_on_peers() const {
+    return !affinity.required.empty() || !anti_affinity.required.empty() || !spread.empty();
+  }
   // By its node selector and its required node affinity.
   bool selects(const Node& node) const;
   // The first of the node's taints that keeps the pod off, if any.

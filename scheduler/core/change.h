@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <string>
 
+#include "scheduler/core/movers.h"
+
 namespace gpushare::scheduler {
 
 // A set of the ways in which the cluster can change. Waiting pods are retried by these.
@@ -26,25 +28,40 @@ inline constexpr Changes kResourcePolicies = 1U << 13;
 inline constexpr Changes kAnyPodChange = kPodAdded | kPodRemoved | kPodLabels;
 inline constexpr Changes kAnyTopologyChange = kNodeAdded | kNodeRemoved | kNodeLabels;
 
-struct NodeChange {
-  std::string node;  // Empty for a change that is on no node.
+// Some changes, taken together.
+struct News {
   Changes what = 0;
+  Movers movers;
+
+  News& operator|=(const News& other) {
+    what |= other.what;
+    movers.add(other.movers);
+    return *this;
+  }
+};
+
+struct NodeChange : News {
+  std::string node;  // Empty for a change that is on no node.
 };
 
 // The changes that can lift a refusal.
 struct WakeOn {
   Changes on_node = 0;   // On the node that refused.
   Changes anywhere = 0;  // Anywhere in the cluster.
+  // Anywhere, to a pod that affinity or spread ties to this one. No other pod can lift such a refusal.
+  Changes of_peers = 0;
 
   WakeOn& operator|=(const WakeOn& other) {
     on_node |= other.on_node;
     anywhere |= other.anywhere;
+    of_peers |= other.of_peers;
     return *this;
   }
 };
 
 // For anti-affinity, either way round.
-inline constexpr WakeOn kWhenNeighboursLeave{
-    .on_node = kPodRemoved, .anywhere = kPodRemoved | kPodLabels | kNodeRemoved | kNodeLabels | kNamespaces};
+inline constexpr WakeOn kWhenNeighboursLeave{.on_node = kPodRemoved,
+                                             .anywhere = kNodeRemoved | kNodeLabels | kNamespaces,
+                                             .of_peers = kPodRemoved | kPodLabels};
 
 }  // namespace gpushare::scheduler

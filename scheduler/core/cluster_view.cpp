@@ -86,9 +86,10 @@ void ClusterView::place(PodInfo pod) {
   if (const auto known = pods_.find(pod.uid()); known != pods_.end()) {
     PodInfo& old = known->second;
     if (holds_the_same(old, pod)) {
-      const bool alike =
-          old.meta().labels == pod.meta().labels && old.meta().terminating == pod.meta().terminating;
-      note(pod.node, alike ? 0 : kPodLabels);
+      if (old.meta().labels != pod.meta().labels || old.meta().terminating != pod.meta().terminating) {
+        note(pod.node, kPodLabels, old.object);
+        note(pod.node, kPodLabels, pod.object);
+      }
       if (pod.object->started != old.object->started && is_hold(*pod.object)) note(pod.node, kHoldAdmitted);
       // Its priority and affinity cannot change, so the indexes stand.
       auto entry = pods_.extract(known);
@@ -106,7 +107,7 @@ void ClusterView::place(PodInfo pod) {
   affinities_.add(placed);
   mix_.include(placed);
   ++pods_by_priority_[placed.spec().priority];
-  note(placed.node, kPodAdded);
+  note(placed.node, kPodAdded, placed.object);
 }
 
 void ClusterView::remove_pod(const std::string& uid) {
@@ -116,7 +117,7 @@ void ClusterView::remove_pod(const std::string& uid) {
   nodes_.at(pod.node).remove(pod);
   affinities_.remove(pod);
   if (--pods_by_priority_[pod.spec().priority] == 0) pods_by_priority_.erase(pod.spec().priority);
-  note(pod.node, kPodRemoved);
+  note(pod.node, kPodRemoved, pod.object);
   forget_if_unused(pod.node);
 }
 
@@ -127,7 +128,7 @@ void ClusterView::nominate(PodInfo pod) {
   const std::string_view uid = pod.uid();
   const PodInfo& nominee = nominees_.emplace(uid, std::move(pod)).first->second;
   nodes_[nominee.node].add_nominee(nominee);
-  note(nominee.node, kPodAdded);
+  note(nominee.node, kPodAdded, nominee.object);
 }
 
 void ClusterView::nominate_as_recorded(const kube::Ref<kube::Pod>& pod) {
@@ -140,7 +141,7 @@ void ClusterView::withdraw_nomination(const std::string& uid) {
   if (!removed) return;
   const PodInfo& nominee = removed.mapped();
   nodes_.at(nominee.node).remove_nominee(nominee);
-  note(nominee.node, kPodRemoved);
+  note(nominee.node, kPodRemoved, nominee.object);
   forget_if_unused(nominee.node);
 }
 
@@ -172,6 +173,13 @@ bool ClusterView::has_pod_below(std::int32_t priority) const {
   return !pods_by_priority_.empty() && pods_by_priority_.begin()->first < priority;
 }
 
+std::vector<NodeChange> ClusterView::take_changes() {
+  std::vector<NodeChange> changes;
+  changes.reserve(changes_.size());
+  for (auto& [node, news] : std::exchange(changes_, {})) changes.push_back({std::move(news), node});
+  return changes;
+}
+
 void ClusterView::put_pod(const kube::Ref<kube::Pod>& pod) {
   if (pod->over()) return erase(kube::Kind::kPod, pod->meta.uid);
   if (!pod->bound()) {
@@ -189,30 +197,49 @@ void ClusterView::put_pod(const kube::Ref<kube::Pod>& pod) {
 void ClusterView::put_node(kube::Ref<kube::Node> node) {
   const std::string name = node->meta.name;
   NodeState& state = nodes_[name];
-  if (!state.exists()) listed_.insert(std::ranges::lower_bound(listed_, name, {}, &NodeState::name), &state);
+  if (!state.exists()) {
+    if (spare_numbers_.empty()) spare_numbers_.push_back(static_cast<std::uint32_t>(listed_.size()));
+    state.set_number(spare_numbers_.back());
+    spare_numbers_.pop_back();
+    const std::ptrdiff_t position = position_of(name);
+    listed_.insert(listed_.begin() + position, &state);
+    glances_.emplace(glances_.begin() + position);
+  }
   note(name, state.set_object(std::move(node)));
 }
 
 void ClusterView::remove_node(const std::string& name) {
   if (find_node(name) == nullptr) return;
-  listed_.erase(std::ranges::lower_bound(listed_, name, {}, &NodeState::name));
+  const std::ptrdiff_t position = position_of(name);
+  listed_.erase(listed_.begin() + position);
+  glances_.erase(glances_.begin() + position);
   NodeState& state = nodes_.at(name);
+  spare_numbers_.push_back(state.number());
   state.set_shunned(false);
   note(name, state.set_object(nullptr));
   forget_if_unused(name);
 }
 
-void ClusterView::note(const std::string& node, Changes what) {
+void ClusterView::note(const std::string& node, Changes what, const kube::Ref<kube::Pod>& mover) {
   if (what == 0) return;
-  NodeState& state = nodes_.at(node);
-  state.set_revision(++last_revision_);
+  const NodeState& state = nodes_.at(node);
+  if (state.exists()) glances_[position_of(node)] = Glance(state, ++last_revision_);
   briefing_.notice(what);
-  // On a node with nominees, any change may shift or void the room that is kept for them.
-  changes_.push_back({node, state.nominees().empty() ? what : what | kPodRemoved});
+  News& news = changes_[node];
+  news.what |= what;
+  if (mover) news.movers.add(mover);
+  if (state.nominees().empty()) return;
+  // Any change may shift or void the room that is kept for them.
+  news.what |= kPodRemoved;
+  for (const PodInfo* nominee : state.nominees()) news.movers.add(nominee->object);
 }
 
 void ClusterView::note(kube::Kind kind) {
-  if (const Changes what = change_of(kind)) changes_.push_back({.what = what});
+  if (const Changes what = change_of(kind)) changes_[""].what |= what;
+}
+
+std::ptrdiff_t ClusterView::position_of(const std::string& node) const {
+  return std::ranges::lower_bound(listed_, node, {}, &NodeState::name) - listed_.begin();
 }
 
 void ClusterView::forget_if_unused(const std::string& node) {

@@ -9,6 +9,7 @@
 #include "scheduler/core/briefing.h"
 #include "scheduler/core/catalog.h"
 #include "scheduler/core/change.h"
+#include "scheduler/core/glance.h"
 #include "scheduler/core/mix.h"
 #include "scheduler/core/node_state.h"
 #include "scheduler/core/pod_info.h"
@@ -56,6 +57,8 @@ class ClusterView {
 
   // The nodes that exist, by name.
   const std::vector<const NodeState*>& nodes() const { return listed_; }
+  // Of the same nodes, in the same order.
+  const std::vector<Glance>& glances() const { return glances_; }
   const NodeState* find_node(const std::string& name) const;
 
   const PodsByUid& pods() const { return pods_; }
@@ -81,19 +84,22 @@ class ClusterView {
   }
   QuoteBook& quotes() const { return quotes_; }
 
-  // What has changed since the last call.
-  std::vector<NodeChange> take_changes() { return std::exchange(changes_, {}); }
+  // What has changed since the last call, node by node.
+  std::vector<NodeChange> take_changes();
 
  private:
   void put_pod(const kube::Ref<kube::Pod>& pod);
   void put_node(kube::Ref<kube::Node> node);
   void remove_node(const std::string& name);
-  void note(const std::string& node, Changes what);
+  void note(const std::string& node, Changes what, const kube::Ref<kube::Pod>& mover = nullptr);
   void note(kube::Kind kind);
+  std::ptrdiff_t position_of(const std::string& node) const;
   void forget_if_unused(const std::string& node);
 
   std::unordered_map<std::string, NodeState> nodes_;
   std::vector<const NodeState*> listed_;
+  std::vector<Glance> glances_;
+  std::vector<std::uint32_t> spare_numbers_;
   PodsByUid pods_;
   PodsByUid nominees_;
   std::map<std::int32_t, int> pods_by_priority_;
@@ -105,7 +111,7 @@ class ClusterView {
   mutable Briefing briefing_;
   mutable QuoteBook quotes_;
   std::uint64_t last_revision_ = 0;
-  std::vector<NodeChange> changes_;
+  std::map<std::string, News> changes_;
 };
 
 }  // namespace gpushare::scheduler

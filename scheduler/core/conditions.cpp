@@ -1,5 +1,7 @@
 #include "scheduler/core/conditions.h"
 
+#include <algorithm>
+
 #include "common/backoff.h"
 #include "scheduler/core/pod_events.h"
 
@@ -8,12 +10,21 @@ namespace {
 
 constexpr int kMostConditionsInFlight = 8;
 constexpr Backoff kConditionBackoff{std::chrono::milliseconds(500), std::chrono::seconds(30)};
+constexpr Duration kTimePerRewording = std::chrono::milliseconds(100);
+constexpr int kRewordingsAtOnce = 100;
+
+bool shows_but_for_words(const kube::PodStatus& status, const WaitingStatus& wanted) {
+  return status.not_scheduled && status.not_scheduled->reason == wanted.condition.reason &&
+         status.nominated_node == wanted.nominated_node;
+}
 
 bool shows(const kube::PodStatus& status, const WaitingStatus& wanted) {
   return status.not_scheduled == wanted.condition && status.nominated_node == wanted.nominated_node;
 }
 
 }  // namespace
+
+Conditions::Conditions() : allowance_(kTimePerRewording * kRewordingsAtOnce) {}
 
 void Conditions::want(kube::Ref<kube::Pod> pod, WaitingStatus status, Instant now) {
   const std::string uid = pod->meta.uid;
@@ -35,12 +46,12 @@ void Conditions::observe(kube::Ref<kube::Pod> pod, Instant now) {
 
 void Conditions::withdraw(const std::string& uid) {
   if (const auto found = entries_.find(uid); found != entries_.end()) found->second.wanted.reset();
-  due_.cancel(uid);
+  unschedule(uid);
 }
 
 void Conditions::forget(const std::string& uid) {
   entries_.erase(uid);
-  due_.cancel(uid);
+  unschedule(uid);
 }
 
 void Conditions::answered(const ConditionAnswered& answer, Instant now) {
@@ -64,7 +75,7 @@ void Conditions::answered(const ConditionAnswered& answer, Instant now) {
 
 void Conditions::send_due(Instant now, Effects& effects) {
   while (next_wakeup() <= now) {
-    Entry& entry = entries_.at(*due_.take_due(now));
+    Entry& entry = entries_.at(take_due(now));
     entry.in_flight = SetCondition{entry.pod, *entry.wanted};
     ++in_flight_;
     effects.emplace_back(*entry.in_flight);
@@ -75,19 +86,33 @@ void Conditions::send_due(Instant now, Effects& effects) {
 }
 
 Instant Conditions::next_wakeup() const {
-  return in_flight_ < kMostConditionsInFlight ? due_.next() : kNever;
+  if (in_flight_ >= kMostConditionsInFlight) return kNever;
+  return std::min(due_.next(), std::max(rewordings_.next(), allowance_.next_use()));
 }
 
 void Conditions::reconcile(const std::string& uid, Instant not_before) {
   const Entry& entry = entries_.at(uid);
   if (entry.in_flight || entry.outdated_version == entry.pod->meta.resource_version) return;
   if (entry.wanted && !shows(*entry.pod->status, *entry.wanted)) {
-    due_.set(uid, not_before);
+    const bool rewording = shows_but_for_words(*entry.pod->status, *entry.wanted);
+    (rewording ? due_ : rewordings_).cancel(uid);
+    (rewording ? rewordings_ : due_).set(uid, not_before);
   } else if (entry.doubtful_version == entry.pod->meta.resource_version) {
-    due_.cancel(uid);
+    unschedule(uid);
   } else {
     forget(uid);
   }
+}
+
+void Conditions::unschedule(const std::string& uid) {
+  due_.cancel(uid);
+  rewordings_.cancel(uid);
+}
+
+std::string Conditions::take_due(Instant now) {
+  if (std::optional<std::string> uid = due_.take_due(now)) return *std::move(uid);
+  allowance_.spend(kTimePerRewording, now);
+  return *rewordings_.take_due(now);
 }
 
 }  // namespace gpushare::scheduler

@@ -4,6 +4,7 @@
 #include <string>
 #include <unordered_map>
 
+#include "common/allowance.h"
 #include "scheduler/core/deadlines.h"
 #include "scheduler/core/effects.h"
 #include "scheduler/core/inputs.h"
@@ -17,6 +18,8 @@ inline constexpr std::string_view kWaitingForVolumes = "WaitingForVolumes";
 // writes what the pod says already. Each new message also becomes a FailedScheduling event.
 class Conditions {
  public:
+  Conditions();
+
   void want(kube::Ref<kube::Pod> pod, WaitingStatus status, Instant now);
   // A newer version of a pod that still waits.
   void observe(kube::Ref<kube::Pod> pod, Instant now);
@@ -43,9 +46,14 @@ class Conditions {
   };
 
   void reconcile(const std::string& uid, Instant not_before);
+  void unschedule(const std::string& uid);
+  std::string take_due(Instant now);
 
   std::unordered_map<std::string, Entry> entries_;
   Deadlines due_;
+  // Writes that would only change a message, as any change in the cluster's counts does. They are rationed.
+  Deadlines rewordings_;
+  Allowance allowance_;
   int in_flight_ = 0;
 };
 

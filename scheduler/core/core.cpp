@@ -106,10 +106,10 @@ void Core::tick() {
 // A change may cost a waiting pod its place, which is a change too.
 void Core::spread_changes() {
   for (auto changes = view_.take_changes(); !changes.empty(); changes = view_.take_changes()) {
-    for (const NodeChange& change : changes) {
+    for (NodeChange& change : changes) {
       placer_.notice(change);
       alarms_.inspect(view_, change.node, step_.effects);
-      last_changes_.push_back(change);
+      last_changes_.push_back(std::move(change));
     }
   }
 }

@@ -27,52 +27,62 @@ MiB room_on(const Ledger& ledger, const CardSet& cards) {
   return room;
 }
 
-// None where the rules are sure to refuse the pod for want of room. It must depend on nothing but the node,
-// the pod's demand and its wishes, by which it is remembered.
-std::optional<Quote> quote_of(const NodeState& node, const PodInfo& pod, Filter& filter,
+// None where the rules are sure to refuse the pod for want of cards. It must depend on nothing but the node,
+// the demand and the pod's wishes, by which it is remembered.
+std::optional<Quote> quote_of(const NodeState& node, const Demand& demand, Filter& filter,
                               const Policy& policy) {
-  const Demand& demand = pod.demand;
   const Ledger& ledger = node.cards();
   const bool picks_cards = filter.picks_cards_on(node);
   if (picks_cards && ledger.largest_room() < demand.gpu->per_card) return std::nullopt;
-  if (!node.room().has_host_room(demand.resources.cpu(), demand.resources.memory())) return std::nullopt;
   if (!demand.gpu)
-    return Quote{.cost = policy.node_cost(node.room(), demand, {}), .room = room_on(ledger, ~CardSet())};
+    return Quote{.floor = policy.cost_floor(node.room(), demand, {}), .room = room_on(ledger, ~CardSet())};
 
   const CardSet usable = filter.usable_cards(node);
   if (picks_cards && usable.none()) return std::nullopt;
   const Connectivity links = ledger.links().best_connectivity(usable, demand.gpu->cards);
   return Quote{.lack_of_links = {-links.weakest, -links.total},
-               .cost = policy.node_cost(node.room(), demand, usable),
+               .floor = policy.cost_floor(node.room(), demand, usable),
                .room = room_on(ledger, usable)};
 }
 
 // The nodes that may have room, in the order of their names. The rules have not been asked yet.
 struct Candidates {
+  struct Facts {
+    const Glance* glance;
+    const Quote* quote;
+  };
+
   Nodes nodes;
-  std::vector<const Quote*> quotes;
+  std::vector<Facts> facts;
   MiB room_in_use;
 
-  void add(const NodeState& node, const Quote& quote) {
-    nodes.push_back(&node);
-    quotes.push_back(&quote);
-    if (node.in_use()) room_in_use += quote.room;
+  void add(const NodeState* node, Facts its_facts) {
+    nodes.push_back(node);
+    facts.push_back(its_facts);
   }
 };
 
-Candidates candidates_for(const PodInfo& pod, const ClusterView& view, Filter& filter, const Policy& policy,
-                          QuoteBook::Page& page) {
+// Their quotes are for the GPU request alone if the policy allows, so that pods which differ in the rest
+// share them.
+Candidates candidates_for(const PodInfo& pod, const ClusterView& view, Filter& filter, const Policy& policy) {
+  const Demand quoted = policy.is_monotonic() ? Demand{.gpu = pod.demand.gpu} : pod.demand;
+  QuoteBook::Page& page = view.quotes().open(quoted, filter.wishes(), view.nodes().size());
+  const MilliCpu cpu = pod.demand.resources.cpu();
+  const Bytes memory = pod.demand.resources.memory();
   Candidates candidates;
   candidates.nodes.reserve(page.size());
-  candidates.quotes.reserve(page.size());
+  candidates.facts.reserve(page.size());
   for (std::size_t i = 0; i < page.size(); ++i) {
-    const NodeState& node = *view.nodes()[i];
+    const Glance& glance = view.glances()[i];
+    if (cpu > glance.spare_cpu || memory > glance.spare_memory) continue;
+    const NodeState* node = view.nodes()[i];
     QuoteBook::Line& line = page[i];
     // What is kept for nominees depends on the pod's priority.
-    const bool lasts = node.nominees().empty();
-    if (line.revision != node.revision())
-      line = {lasts ? node.revision() : 0, quote_of(node, pod, filter, policy)};
-    if (line.quote) candidates.add(node, *line.quote);
+    if (line.revision != glance.revision)
+      line = {node->nominees().empty() ? glance.revision : 0, quote_of(*node, quoted, filter, policy)};
+    if (!line.quote) continue;
+    candidates.add(node, {&glance, &*line.quote});
+    if (glance.in_use) candidates.room_in_use += line.quote->room;
   }
   return candidates;
 }
@@ -95,7 +105,7 @@ Scores narrow_to_preferences(Candidates& candidates, const PodInfo& pod, const C
   if (total_preference(pod, view, candidates.nodes).empty()) return {};
   Candidates admitted;
   for (std::size_t i = 0; i < candidates.nodes.size(); ++i) {
-    if (filter.admits(*candidates.nodes[i])) admitted.add(*candidates.nodes[i], *candidates.quotes[i]);
+    if (filter.admits(*candidates.nodes[i])) admitted.add(candidates.nodes[i], candidates.facts[i]);
   }
   admitted.room_in_use = candidates.room_in_use;
   candidates = std::move(admitted);
@@ -108,7 +118,8 @@ int times_failed(const PodInfo& pod, const NodeState& node) {
   return failed != pod.failed_nodes.end() ? failed->second : 0;
 }
 
-// A tie goes to the first. Rules cost more than ranks, so they are asked only of a node that would win.
+// A tie goes to the first. A node's rank can only get worse as more is found out about it, so each step is
+// taken only for a node that may still win, the dearest last.
 const NodeState* best_of(Candidates candidates, const PodInfo& pod, const ClusterView& view, Filter& filter,
                          const Policy& policy) {
   const Scores preference = narrow_to_preferences(candidates, pod, view, filter);
@@ -117,18 +128,26 @@ const NodeState* best_of(Candidates candidates, const PodInfo& pod, const Cluste
   Rank best_rank;
   for (std::size_t i = 0; i < candidates.nodes.size(); ++i) {
     const NodeState& node = *candidates.nodes[i];
-    const Quote& quote = *candidates.quotes[i];
+    const Glance& glance = *candidates.facts[i].glance;
+    const Quote& quote = *candidates.facts[i].quote;
     Rank rank{.times_failed = times_failed(pod, node),
               .unit = tiers ? tiers->unit_of(node).value_or(0) : 0,
               .dislike = preference.empty() ? 0 : -preference[i],
-              .wastes_gpu_node = !pod.demand.gpu && node.has_gpus(),
+              .wastes_gpu_node = !pod.demand.gpu && glance.has_gpus,
               .lack_of_links = quote.lack_of_links,
-              .cost = quote.cost};
-    if (!node.in_use()) rank.cost.front() += policy.opening_cost(node.room(), candidates.room_in_use);
-    if ((best == nullptr || rank < best_rank) && filter.admits(node)) {
-      best = &node;
-      best_rank = rank;
+              .cost = quote.floor.at(pod.demand.resources.cpu(), pod.demand.resources.memory())};
+    const auto may_win = [&] { return best == nullptr || rank < best_rank; };
+    if (!may_win()) continue;
+    const double opening = glance.in_use ? 0 : policy.opening_cost(node.room(), candidates.room_in_use);
+    rank.cost.front() += opening;
+    if (!may_win()) continue;
+    if (policy.is_monotonic()) {
+      rank.cost = policy.node_cost(node.room(), pod.demand, filter.usable_cards(node));
+      rank.cost.front() += opening;
     }
+    if (!may_win() || !filter.admits(node)) continue;
+    best = &node;
+    best_rank = rank;
   }
   return best;
 }
@@ -185,8 +204,8 @@ Decision decide(const ClusterView& view, const PodInfo& pod, const Settings& set
   const Policy& policy = wishes != nullptr && wishes->policy != nullptr ? *wishes->policy : *informed;
   const NodeState* node = nominated_node(pod, view, filter);
   if (node == nullptr) {
-    QuoteBook::Page& page = view.quotes().open(informed, pod.demand, wishes, view.nodes().size());
-    node = best_of(candidates_for(pod, view, filter, policy, page), pod, view, filter, policy);
+    view.quotes().follow(informed);
+    node = best_of(candidates_for(pod, view, filter, policy), pod, view, filter, policy);
   }
   if (node == nullptr) return refusals_of_all(view, filter);
 

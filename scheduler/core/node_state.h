@@ -19,7 +19,7 @@ class NodeState {
   // Null while pods name a node that has not been seen, or is gone. Returns what differs.
   Changes set_object(kube::Ref<kube::Node> node);
   void set_shunned(bool shunned) { shunned_ = shunned; }
-  void set_revision(std::uint64_t revision) { revision_ = revision; }
+  void set_number(std::uint32_t number) { number_ = number; }
 
   void add(const PodInfo& pod);
   void remove(const PodInfo& pod);
@@ -42,8 +42,8 @@ class NodeState {
   // Pods for which room is being freed here. They are not in the sums.
   const std::vector<const PodInfo*>& nominees() const { return nominees_; }
 
-  // It changes with the node and its pods, and no two nodes of a view ever have the same.
-  std::uint64_t revision() const { return revision_; }
+  // Small, and its own for as long as it exists.
+  std::uint32_t number() const { return number_; }
   // It has a pod other than those that come with it, and so an autoscaler cannot just remove it.
   bool in_use() const { return in_use_; }
   bool has_gpus() const { return has_gpus_; }
@@ -57,14 +57,13 @@ class NodeState {
   void book(const PodInfo& pod);
   void recount();
 
-  // What each decision reads of every node comes first, to share a cache line.
-  std::uint64_t revision_ = 0;
+  std::uint32_t number_ = 0;
   bool in_use_ = false;
   bool has_gpus_ = false;
   bool shunned_ = false;
+  NodeRoom room_;
   kube::Ref<kube::Node> object_;
   std::vector<const PodInfo*> nominees_;
-  NodeRoom room_;
   std::vector<const PodInfo*> pods_;
   std::string inventory_error_;
 };

@@ -15,17 +15,6 @@ namespace {
 constexpr Backoff kWaitBackoff{std::chrono::seconds(1), std::chrono::seconds(30)};
 constexpr Backoff kEvictionBackoff{std::chrono::seconds(5), std::chrono::minutes(1)};
 
-std::optional<WakeOn> probe(const ClusterView& view, const PodInfo& pod, const Queue::NodeNames& nodes) {
-  Filter filter(pod, view);
-  if (filter.objection()) return filter.objection()->reason->wake_on;
-  NoFit no_fit;
-  for (const std::string& name : nodes) {
-    const NodeState* node = view.find_node(name);
-    if (node != nullptr && filter.admits(*node, no_fit.refusals)) return std::nullopt;
-  }
-  return no_fit.wake_on();
-}
-
 }  // namespace
 
 void Placer::add_or_update(const kube::Ref<kube::Pod>& pod) {
@@ -109,7 +98,7 @@ void Placer::advance() {
         *uid, fmt::format("timed out waiting for the hold pods of its cards on node {}: see their events",
                           view_.find_pod(*uid)->node));
   }
-  if (const PodInfo* pod = queue_.take(now, std::bind_front(probe, std::cref(view_)))) attempt(*pod);
+  if (const PodInfo* pod = queue_.take(now)) attempt(*pod);
 }
 
 void Placer::attempt(const PodInfo& waiting) {
@@ -195,12 +184,11 @@ void Placer::step_back(const std::string& uid) {
 void Placer::park(const PodInfo& pod, const NoFit& no_fit) {
   const Preemption preemption = plan_preemption(view_, pod, no_fit, settings_);
   const std::optional<Clearance>& clearance = preemption.clearance;
-  WakeOn wake_on = no_fit.wake_on();
-  wake_on |= preemption.wake_on;
   // The cluster autoscaler acts on exactly this reason.
   report(pod.uid(), "Unschedulable", explain(no_fit) + explain(preemption),
          clearance ? clearance->node->name() : "");
-  queue_.park(pod.uid(), wake_on, clearance ? "preempting" : main_reason(no_fit), step_.now.instant);
+  queue_.park(pod.uid(), Wait(no_fit, preemption.wake_on), clearance ? "preempting" : main_reason(no_fit),
+              step_.now.instant);
   if (const std::optional<Tiers> tiers = Tiers::of(pod, view_); tiers && tiers->moves_on_at())
     queue_.retry_if_parked(pod.uid(), step_.now.instant + (*tiers->moves_on_at() - step_.now.wall));
   clearance ? make_room(pod, *clearance) : view_.withdraw_nomination(pod.uid());

@@ -26,7 +26,7 @@ struct Step {
 class Placer {
  public:
   Placer(ClusterView& view, const Settings& settings, Step& step)
-      : view_(view), settings_(settings), step_(step) {}
+      : view_(view), settings_(settings), step_(step), queue_(view) {}
 
   void add_or_update(const kube::Ref<kube::Pod>& pod);
   // The pod is bound or gone. Returns the node that it was being bound to, if any.

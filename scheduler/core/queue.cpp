@@ -3,20 +3,6 @@
 #include <algorithm>
 
 namespace gpushare::scheduler {
-namespace {
-
-using namespace std::chrono_literals;
-
-// A change anywhere may let a pod in anywhere, which only a full attempt can tell. The more pods are parked,
-// the longer each pauses between two of these, which holds them all to a thousand a second.
-constexpr Duration kRetryPerParkedPod = 1ms;
-
-// A change that does not let a pod in may still outdate its message, so it is tried in full a little later.
-// The more pods are parked the later, which holds all such attempts to a hundred a second.
-constexpr Duration kSoonestRefresh = 1s;
-constexpr Duration kRefreshPerParkedPod = 10ms;
-
-}  // namespace
 
 void Queue::add_or_update(kube::Ref<kube::Pod> pod) {
   auto found = entries_.find(pod->meta.uid);
@@ -25,7 +11,7 @@ void Queue::add_or_update(kube::Ref<kube::Pod> pod) {
     found = entries_.emplace(pod->meta.uid, Entry{PodInfo(pod), turn}).first;
   }
   Entry& entry = found->second;
-  const bool edited = entry.pod.spec() != pod->spec || entry.pod.meta().labels != pod->meta.labels ||
+  const bool edited = entry.pod.object->spec != pod->spec || entry.pod.meta().labels != pod->meta.labels ||
                       entry.pod.meta().annotations != pod->meta.annotations;
   entry.pod.object = std::move(pod);
   if (edited) entry.pod.demand = demand_of(*entry.pod.object);
@@ -40,29 +26,21 @@ void Queue::remove(const std::string& uid) {
   entries_.erase(found);
 }
 
-void Queue::notice(const NodeChange& change) {
-  if ((change.what & awaited_) == 0) return;
-  sweep_.what |= change.what;
-  sweep_.nodes.insert(change.node);
-  sweep_.next.reset();
-}
-
-const PodInfo* Queue::take(Instant now, const Probe& probe) {
-  sweep_until_one_fits(probe);
+const PodInfo* Queue::take(Instant now) {
+  wake(parking_.find_one_that_fits());
   while (const auto uid = retries_.take_due(now)) move(entries_.at(*uid), State::kReady);
+  wake(parking_.take_recheck(ready_.empty() ? std::nullopt : std::optional(ready_.begin()->first), now));
   if (ready_.empty()) return nullptr;
   Entry& entry = *ready_.begin()->second;
   move(entry, State::kTaken);
   return &entry.pod;
 }
 
-void Queue::park(const std::string& uid, WakeOn wake_on, std::string_view reason, Instant now) {
+void Queue::park(const std::string& uid, Wait wait, std::string_view reason, Instant now) {
   Entry& entry = entries_.at(uid);
   move(entry, State::kParked);
-  entry.wake_on = wake_on;
   entry.reason = reason;
-  entry.parked_at = now;
-  awaited_ |= wake_on.on_node | wake_on.anywhere;
+  parking_.add(entry.turn, entry.pod, std::move(wait), now);
 }
 
 void Queue::delay(const std::string& uid, Instant until) {
@@ -83,7 +61,9 @@ int Queue::count_failure(const std::string& uid, const std::string& node) {
   return failures;
 }
 
-Instant Queue::next_wakeup() const { return !ready_.empty() || sweep_.what != 0 ? kAtOnce : retries_.next(); }
+Instant Queue::next_wakeup() const {
+  return ready_.empty() ? std::min(parking_.next_wakeup(), retries_.next()) : kAtOnce;
+}
 
 const PodInfo* Queue::find(const std::string& uid) const {
   const auto found = entries_.find(uid);
@@ -120,42 +100,15 @@ std::map<std::string_view, int> Queue::count_by_reason() const {
 }
 
 void Queue::move(Entry& entry, State state) {
-  ready_.erase(entry.turn);
-  parked_.erase(entry.turn);
+  if (entry.state == State::kReady) ready_.erase(entry.turn);
+  if (entry.state == State::kParked) parking_.remove(entry.turn);
   retries_.cancel(entry.pod.uid());
-  if (parked_.empty()) awaited_ = 0;
   entry.state = state;
   if (state == State::kReady) ready_.emplace(entry.turn, &entry);
-  if (state == State::kParked) parked_.emplace(entry.turn, &entry);
 }
 
-// It stops at the first pod that fits, which will likely take the room that the rest would be woken for.
-void Queue::sweep_until_one_fits(const Probe& probe) {
-  if (sweep_.what == 0) return;
-  for (auto next = sweep_.next ? parked_.lower_bound(*sweep_.next) : parked_.begin(); next != parked_.end();
-       ++next) {
-    if (Entry& entry = *next->second; fits_after_changes(entry, probe)) {
-      sweep_.next = entry.turn;
-      move(entry, State::kReady);
-      return;
-    }
-  }
-  sweep_ = {};
-}
-
-bool Queue::fits_after_changes(Entry& entry, const Probe& probe) {
-  if ((entry.wake_on.anywhere & sweep_.what) != 0) {
-    retries_.set(entry.pod.uid(), entry.parked_at + kRetryPerParkedPod * (std::ssize(parked_) - 1));
-  }
-  if ((entry.wake_on.on_node & sweep_.what) == 0) return false;
-
-  const std::optional<WakeOn> still_refused = probe(entry.pod, sweep_.nodes);
-  if (!still_refused) return true;
-  entry.wake_on |= *still_refused;
-  awaited_ |= still_refused->on_node | still_refused->anywhere;
-  const Duration pause = std::max(kSoonestRefresh, kRefreshPerParkedPod * std::ssize(parked_));
-  retries_.set(entry.pod.uid(), entry.parked_at + pause);
-  return false;
+void Queue::wake(const PodInfo* parked) {
+  if (parked != nullptr) move(entries_.at(parked->uid()), State::kReady);
 }
 
 }  // namespace gpushare::scheduler

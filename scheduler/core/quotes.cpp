@@ -6,17 +6,16 @@ namespace gpushare::scheduler {
 namespace {
 
 constexpr std::size_t kMostPages = 128;
-// In all pages together: about 14 MiB.
-constexpr std::size_t kMostLines = 1 << 18;
+// In all pages together: about 9 MiB.
+constexpr std::size_t kMostLines = 1 << 17;
 
 }  // namespace
 
-QuoteBook::Page& QuoteBook::open(const std::shared_ptr<const Policy>& policy, const Demand& demand,
-                                 const CardWishes* wishes, std::size_t nodes) {
-  if (policy != policy_) {
-    policy_ = policy;
-    pages_.clear();
-  }
+void QuoteBook::follow(const std::shared_ptr<const Policy>& policy) {
+  if (std::exchange(policy_, policy) != policy) pages_.clear();
+}
+
+QuoteBook::Page& QuoteBook::open(const Demand& demand, const CardWishes* wishes, std::size_t nodes) {
   Heading heading{demand, wishes != nullptr ? *wishes : CardWishes{}};
   const auto found = std::ranges::find(pages_, heading, &std::pair<Heading, Page>::first);
   if (found != pages_.end()) {

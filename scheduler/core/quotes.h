@@ -12,10 +12,10 @@
 
 namespace gpushare::scheduler {
 
-// What a place on one node would cost a pod.
+// What a place on one node would cost a pod, at the least.
 struct Quote {
   Connectivity lack_of_links;
-  Cost cost{};
+  CostFloor floor;
   MiB room;  // On the cards that the pod may have; on all, if it wants none.
 };
 
@@ -29,9 +29,10 @@ class QuoteBook {
   // In the order of the view's nodes.
   using Page = std::vector<Line>;
 
+  // Forgets what another policy has quoted.
+  void follow(const std::shared_ptr<const Policy>& policy);
   // The page for pods like this one. `wishes` is null for a pod that wants no GPU.
-  Page& open(const std::shared_ptr<const Policy>& policy, const Demand& demand, const CardWishes* wishes,
-             std::size_t nodes);
+  Page& open(const Demand& demand, const CardWishes* wishes, std::size_t nodes);
 
  private:
   struct Heading {

@@ -10,7 +10,8 @@
 #include "tests/support/dice.h"
 #include "tests/support/objects.h"
 
-// decide() remembers quotes, passes over nodes without room, and asks the rules late. None of it may show.
+// decide() remembers quotes, passes over nodes without room or too dear for the GPU request alone, and asks
+// the rules late. None of it may show.
 namespace gpushare::test {
 namespace {
 
@@ -62,8 +63,9 @@ NodeBuilder any_node(Dice& dice) {
 }
 
 PodBuilder any_pod(Dice& dice, int number) {
-  PodBuilder made =
-      pod(fmt::format("pod-{}", number)).cpu(dice.one_of({"0", "2"})).priority(dice.between(0, 1));
+  PodBuilder made = pod(fmt::format("pod-{}", number))
+                        .cpu(dice.one_of({"0", "500m", "2", "5"}))
+                        .priority(dice.between(0, 1));
   if (dice.percent(15)) made = made.spec("nodeSelector", R"({"topology.kubernetes.io/zone": "a"})");
   if (dice.percent(10)) return made;
   if (dice.percent(10)) return made.requests("nvidia.com/gpu", "1");
@@ -110,6 +112,34 @@ TEST(Quotes, NeverChangeADecision) {
   }
   EXPECT_GT(placed, 1500);
   EXPECT_GT(refused, 100);
+}
+
+TEST(Quotes, HaveAFloorThatNoPodWithTheirRequestCanUndercut) {
+  int raised = 0;
+  for (int seed = 0; seed < 10; ++seed) {
+    Dice dice(seed);
+    ClusterView view;
+    for (int i = 0; i < 16; ++i) view.put(any_node(dice));
+    for (int i = 0; i < 60; ++i) {
+      const PodBuilder made = any_pod(dice, i).requests("memory", dice.one_of({"0", "1Gi", "9Gi"}));
+      view.put(i < 15 ? made.on(dice.pick(view.nodes())->name(), 0) : made);
+    }
+    const Market market(view.mix().survey(view.nodes()));
+    for (int i = 0; i < 300; ++i) {
+      const NodeRoom& room = dice.pick(view.nodes())->room();
+      Demand demand{.gpu = GpuRequest{.cards = dice.between(1, 2), .per_card = kGiB * dice.between(1, 16)}};
+      const CardSet usable = room.cards.cards_with_room(*demand.gpu);
+      if (size_of(usable) < demand.gpu->cards) continue;
+      const CostFloor floor = market.cost_floor(room, demand, usable);
+      demand.resources.set("cpu", dice.between(0, 8000) >> dice.between(0, 12));
+      demand.resources.set("memory", dice.between<std::int64_t>(0, 1L << 35) >> dice.between(0, 35));
+      if (!room.may_hold(demand)) continue;
+      const Cost least = floor.at(demand.resources.cpu(), demand.resources.memory());
+      ASSERT_LE(least, market.node_cost(room, demand, usable)) << "seed " << seed << ", pod " << i;
+      raised += least > floor.cost ? 1 : 0;
+    }
+  }
+  EXPECT_GT(raised, 300);
 }
 
 TEST(Quotes, DoNotDependOnWhatAMarketWasAskedBefore) {

@@ -37,6 +37,7 @@ class Rig {
   std::string says(const std::string& name) { return statuses_[name].empty() ? "" : statuses_[name].back(); }
   std::string nominated_node(const std::string& name) { return nominated_nodes_[name]; }
 
+  const scheduler::Core& core() const { return core_; }
   int attempts() const { return attempts_; }
   int failure_events() const { return failure_events_; }
   const scheduler::Bind& last_bind() const { return last_bind_; }

@@ -13,10 +13,6 @@ constexpr std::int64_t kWorkToPrepareRules = 20;
 // pools grow; later it finds the pod's node on its way, or else wakes a pool that the pod cannot.
 constexpr Duration kHeadStart = std::chrono::seconds(30);
 
-bool depends_on_its_peers(const kube::PodSpec& pod) {
-  return !pod.affinity.required.empty() || !pod.anti_affinity.required.empty() || !pod.spread.empty();
-}
-
 std::string group_of(const kube::Pod& pod, const kube::ResourcePolicy& policy) {
   std::string group = policy.meta.full_name();
   for (const std::string& label : policy.match_label_keys)
@@ -55,7 +51,7 @@ void Boarding::board(const Cohort& cohort) {
 std::vector<const Outlook*> Boarding::outlooks_of(const Cohort& cohort) {
   const PodInfo& pod = *cohort.front();
   const std::optional<Tiers> tiers = Tiers::of(pod, view_);
-  if (tiers || depends_on_its_peers(pod.spec())) work_ += std::ssize(view_.pods());
+  if (tiers || pod.spec().depends_on_peers()) work_ += std::ssize(view_.pods());
   Destination anywhere = Destination::of(*pod.object, view_.catalog());
   if (tiers) return outlooks_by_unit(cohort, anywhere, *tiers);
   std::vector<const Outlook*> outlooks(cohort.size(), outlook_within(std::move(anywhere), pod));

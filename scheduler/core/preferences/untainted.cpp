@@ -4,7 +4,8 @@
 
 namespace gpushare::scheduler {
 
-Scores prefer_untainted(const PodInfo& pod, const ClusterView& /*view*/, const Nodes& nodes) {
+Scores prefer_untainted(const PodInfo& pod, const ClusterView& view, const Nodes& nodes) {
+  if (std::ranges::none_of(view.glances(), &Glance::discourages)) return {};
   const auto discourages = [&](const kube::Taint& taint) {
     return taint.effect == kube::TaintEffect::kPreferNoSchedule &&
            !kube::tolerates(pod.spec().tolerations, taint);

@@ -8,7 +8,7 @@ namespace {
 
 constexpr Reason kNoCompanion{"pod_affinity",
                               "node(s) didn't match pod affinity rules",
-                              {.anywhere = kAnyPodChange | kAnyTopologyChange | kNamespaces}};
+                              {.anywhere = kAnyTopologyChange | kNamespaces, .of_peers = kAnyPodChange}};
 
 // As in kube-scheduler, a companion is a pod that matches all the terms, not just one of them.
 class PodAffinityCheck final : public Check {

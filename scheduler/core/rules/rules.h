@@ -32,7 +32,7 @@ std::unique_ptr<Check> pod_anti_affinity_rule(const PodInfo& pod, const ClusterV
 std::unique_ptr<Check> others_anti_affinity_rule(const PodInfo& pod, const ClusterView& view);
 
 // A node reports only the first rule that refuses it. The order is kube-scheduler's, and so are the words.
-inline constexpr std::array kRules = {
+inline constexpr auto kRules = std::to_array<Rule>({
     cordon_rule,
     taints_rule,
     node_affinity_rule,
@@ -48,6 +48,6 @@ inline constexpr std::array kRules = {
     pod_affinity_rule,
     pod_anti_affinity_rule,
     others_anti_affinity_rule,
-};
+});
 
 }  // namespace gpushare::scheduler

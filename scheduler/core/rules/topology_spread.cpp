@@ -10,7 +10,7 @@ namespace {
 constexpr Reason kTooSkewed{
     "topology_spread",
     "node(s) didn't match pod topology spread constraints",
-    {.on_node = kPodRemoved, .anywhere = kAnyPodChange | kAnyTopologyChange | kNodeTaints}};
+    {.on_node = kPodRemoved, .anywhere = kAnyTopologyChange | kNodeTaints, .of_peers = kAnyPodChange}};
 constexpr Reason kNoSpreadLabel{
     "topology_label",
     "node(s) didn't match pod topology spread constraints (missing required label)",
