@@ -37,7 +37,7 @@ def rows_of(text):
 
 
 def test_a_small_comparison():
-    result = compare("backlog", "arrivals", "start-up", "hopeless",
+    result = compare("backlog", "arrivals", "start-up", "core", "hopeless",
                      "--scale=0.005", "--rounds=1", "--connections=4", "--attach=echo attached to")
     assert result.returncode == 0, result.stderr
     _, backlog, *_, hopeless, goals = result.stdout.split("\n## ")

@@ -1,0 +1,40 @@
+#include "kubeclient/api/string_map.h"
+
+#include <gtest/gtest.h>
+
+#include <list>
+#include <map>
+
+#include "tests/support/dice.h"
+
+namespace gpushare::kube {
+namespace {
+
+TEST(StringMap, HoldsWhatAStandardMapHolds) {
+  test::Dice dice(1);
+  const auto word = [&] { return dice.text({"a", "b", std::string_view("\0", 1), "example.test/"}, 3); };
+  for (int round = 0; round < 200; ++round) {
+    std::list<std::pair<std::string, std::string>> given;
+    std::map<std::string_view, std::string_view> wanted;
+    StringMap edited;
+    for (int left = dice.between(0, 12); left > 0; --left) {
+      const auto& [key, value] = given.emplace_back(word(), word());
+      wanted[key] = value;
+      edited.set(key, value);
+    }
+    using Entries = std::vector<StringMap::Entry>;
+    ASSERT_EQ(Entries(edited.begin(), edited.end()), Entries(wanted.begin(), wanted.end()));
+    ASSERT_TRUE(StringMap(Entries(given.begin(), given.end())) == edited);
+    const std::string key = word();
+    ASSERT_EQ(edited.find(key), wanted.contains(key) ? std::optional(wanted.at(key)) : std::nullopt);
+  }
+}
+
+TEST(StringMap, TakesAValueOfItsOwn) {
+  StringMap map{{"b", "a value that is too long to stay in a small string"}};
+  map.set("a", map.get("b"));
+  EXPECT_EQ(map.get("a"), "a value that is too long to stay in a small string");
+}
+
+}  // namespace
+}  // namespace gpushare::kube
