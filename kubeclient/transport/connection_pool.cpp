@@ -1,9 +1,18 @@
 #include "kubeclient/transport/connection_pool.h"
 
+#include <algorithm>
+
 #include "common/check.h"
 
 namespace gpushare::kube {
 namespace {
+
+// Whatever arrives on a connection, libcurl goes through all its transfers, with two system calls for each.
+// So the more they are, the longer their answers are left to gather: a small part of the time that each waits
+// anyway.
+constexpr Duration kRestPerTransfer = std::chrono::microseconds(70);
+constexpr Duration kLongestRest = std::chrono::milliseconds(5);
+constexpr int kFewTransfers = 8;
 
 CURLM* make_multi_handle() {
   static const CURLcode initialised = curl_global_init(CURL_GLOBAL_DEFAULT);
@@ -36,10 +45,12 @@ ConnectionPool::~ConnectionPool() {
 
 void ConnectionPool::add(Transfer& transfer) {
   GPUSHARE_CHECK(curl_multi_add_handle(multi_, transfer.handle()) == CURLM_OK);
+  ++transfers_;
 }
 
 void ConnectionPool::remove(Transfer& transfer) {
   GPUSHARE_CHECK(curl_multi_remove_handle(multi_, transfer.handle()) == CURLM_OK);
+  --transfers_;
 }
 
 void ConnectionPool::watch_socket(curl_socket_t socket, int what) {
@@ -52,6 +63,7 @@ void ConnectionPool::watch_socket(curl_socket_t socket, int what) {
   const EventLoop::Readiness wanted{.read = (what & CURL_POLL_IN) != 0, .write = (what & CURL_POLL_OUT) != 0};
   loop_.watch_socket(socket, wanted, [this, socket](EventLoop::Readiness ready) {
     act(socket, (ready.read ? CURL_CSELECT_IN : 0) | (ready.write ? CURL_CSELECT_OUT : 0));
+    if (transfers_ > kFewTransfers) loop_.rest_sockets(std::min(kRestPerTransfer * transfers_, kLongestRest));
   });
 }
 

@@ -29,6 +29,7 @@ class ConnectionPool {
   EventLoop& loop_;
   EventLoop::Timer timer_;
   std::set<curl_socket_t> sockets_;
+  int transfers_ = 0;
   CURLM* multi_;
 };
 

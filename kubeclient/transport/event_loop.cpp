@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <limits>
 #include <string>
+#include <thread>
 
 namespace gpushare::kube {
 
@@ -28,7 +29,7 @@ void EventLoop::Timer::cancel() {
 void EventLoop::run() {
   while (!stopping_) {
     const std::uint64_t first_of_this_round = next_serial_;
-    serve_sockets();
+    instant_now() < sockets_rest_until_ ? sleep_while_sockets_rest() : serve_sockets();
     run_timers_older_than(first_of_this_round);
   }
   stopping_ = false;
@@ -57,11 +58,18 @@ void EventLoop::watch_socket(int socket, Readiness wanted, std::function<void(Re
 
 void EventLoop::forget_socket(int socket) { sockets_.erase(socket); }
 
+void EventLoop::rest_sockets(Duration pause) { sockets_rest_until_ = instant_now() + pause; }
+
 int EventLoop::milliseconds_to_next_timer() const {
   if (timers_.empty()) return -1;
   const Instant due = timers_.begin()->first.first;
   const auto wait = std::chrono::ceil<std::chrono::milliseconds>(due - instant_now());
   return static_cast<int>(std::clamp<std::int64_t>(wait.count(), 0, std::numeric_limits<int>::max()));
+}
+
+void EventLoop::sleep_while_sockets_rest() const {
+  std::this_thread::sleep_until(
+      timers_.empty() ? sockets_rest_until_ : std::min(sockets_rest_until_, timers_.begin()->first.first));
 }
 
 // HTTP/2 keeps the sockets few, so the portable poll() is as good as epoll.

@@ -57,6 +57,8 @@ class EventLoop {
   // A socket that has failed or was closed is reported as ready for all that is wanted of it.
   void watch_socket(int socket, Readiness wanted, std::function<void(Readiness)> on_ready);
   void forget_socket(int socket);
+  // Lets what arrives in the next moment gather, to be served in one go. Timers run meanwhile.
+  void rest_sockets(Duration pause);
 
  private:
   struct SocketWatch {
@@ -65,6 +67,7 @@ class EventLoop {
   };
 
   int milliseconds_to_next_timer() const;
+  void sleep_while_sockets_rest() const;
   void serve_sockets();
   void run_posted();
   void run_timers_older_than(std::uint64_t serial);
@@ -72,6 +75,7 @@ class EventLoop {
   std::map<TimerKey, Callback> timers_;
   std::uint64_t next_serial_ = 0;
   std::map<int, SocketWatch> sockets_;
+  Instant sockets_rest_until_;
   bool stopping_ = false;
 
   Pipe wake_;

@@ -16,6 +16,8 @@ namespace {
 // Under the 90 s after which the API server closes an idle connection, so a write never races that.
 constexpr long kMaxIdleSeconds = 60;
 constexpr long kKeepAliveSeconds = 30;
+// The least that libcurl takes. Each transfer has its own, and our writes are small.
+constexpr long kUploadBufferBytes = 16 << 10;
 
 curl_slist* make_string_list(const std::vector<std::string>& lines) {
   curl_slist* list = nullptr;
@@ -78,6 +80,7 @@ void Transfer::set_connection() {
   // Without this, giving up on a transfer blocks the loop until its name look-up returns.
   set(CURLOPT_QUICK_EXIT, 1L);
   set(CURLOPT_PATH_AS_IS, 1L);
+  set(CURLOPT_UPLOAD_BUFFERSIZE, kUploadBufferBytes);
   set(CURLOPT_MAXAGE_CONN, kMaxIdleSeconds);
   set(CURLOPT_TCP_KEEPALIVE, 1L);
   set(CURLOPT_TCP_KEEPIDLE, kKeepAliveSeconds);

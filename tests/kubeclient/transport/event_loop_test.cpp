@@ -62,5 +62,19 @@ TEST(EventLoop, RunsAllThatOtherThreadsPostInOrder) {
   EXPECT_EQ(next, kPosts);
 }
 
+TEST(EventLoop, RunsTimersWhileItsSocketsRestAndServesThemAfterwards) {
+  EventLoop loop;
+  std::string order;
+  loop.rest_sockets(std::chrono::hours(1));
+  loop.post([&] { order += "posted"; });
+  const EventLoop::Timer timer = loop.after({}, [&] {
+    order += "timer, ";
+    loop.rest_sockets(std::chrono::milliseconds(1));
+    loop.stop();
+  });
+  loop.run();
+  EXPECT_EQ(order, "timer, posted");
+}
+
 }  // namespace
 }  // namespace gpushare::kube
