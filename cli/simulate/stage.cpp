@@ -11,8 +11,6 @@ namespace {
 using scheduler::NodeState;
 using scheduler::PodInfo;
 
-constexpr std::string_view kHostnameLabel = "kubernetes.io/hostname";
-
 bool names_a_node(const TracePod& pod) {
   const std::optional<kube::NodeSelector>& required = pod.object->spec->node_affinity.required;
   return required &&
@@ -75,7 +73,8 @@ const NodeState& Stage::add_node(const TraceNode& node) {
   if (!keep_names_ || view_.find_node(copy->meta.name) != nullptr)
     copy->meta.name = fmt::format("{:05}-{}", view_.nodes().size(), copy->meta.name);
   const std::string name = copy->meta.name;
-  if (grow_ || !copy->meta.labels.contains(kHostnameLabel)) copy->meta.labels.set(kHostnameLabel, name);
+  if (grow_ || !copy->meta.labels.contains(kube::kHostnameLabel))
+    copy->meta.labels.set(kube::kHostnameLabel, name);
   view_.put(kube::Ref<kube::Node>(std::move(copy)));
   for (const kube::Ref<kube::Pod>& resident : node.residents) {
     auto pod = std::make_shared<kube::Pod>(*resident);

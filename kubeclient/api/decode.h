@@ -22,6 +22,8 @@ struct Interest {
   bool workloads = false;
   // For a template or a manifest: do what the API server does to a new pod, as far as the pod alone tells.
   bool defaults = false;
+  // Annotations that the prefixes cover, but that are of no use on a pod with a node.
+  std::vector<std::string_view> dropped_once_bound;
 };
 
 // Decoding never fails, as a pod that was dropped would hold its room uncounted. An amount that

@@ -44,8 +44,9 @@ Requirement decode_requirement(json::View requirement) {
 
 }  // namespace
 
-ObjectMeta decode_meta(json::View metadata, const Interest& interest) {
+ObjectMeta decode_meta(json::View metadata, const Interest& interest, bool of_bound_pod) {
   const auto is_of_interest = [&](std::string_view key) {
+    if (of_bound_pod && std::ranges::count(interest.dropped_once_bound, key) > 0) return false;
     return std::ranges::any_of(interest.annotation_prefixes,
                                [&](std::string_view prefix) { return key.starts_with(prefix); });
   };

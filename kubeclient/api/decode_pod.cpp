@@ -151,8 +151,9 @@ void forget_pin(NodeAffinity& affinity) {
 
 Pod decode_pod(json::View pod, const Interest& interest) {
   const json::View metadata = pod["metadata"];
-  Pod decoded{.meta = decode_meta(metadata, interest),
-              .node_name = pod["spec"]["nodeName"].string(),
+  const std::string_view node = pod["spec"]["nodeName"].text();
+  Pod decoded{.meta = decode_meta(metadata, interest, !node.empty()),
+              .node_name = std::string(node),
               .started = parse_rfc3339(pod["status"]["startTime"].text())};
   if (interest.workloads) decoded.workload = decode_workload(controller_of(metadata), decoded.meta);
 

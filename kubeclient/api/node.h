@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string_view>
 #include <vector>
 
 #include "kubeclient/api/meta.h"
@@ -7,6 +8,8 @@
 #include "kubeclient/api/taint.h"
 
 namespace gpushare::kube {
+
+inline constexpr std::string_view kHostnameLabel = "kubernetes.io/hostname";
 
 struct Node {
   ObjectMeta meta;

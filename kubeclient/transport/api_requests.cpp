@@ -27,10 +27,10 @@ Request strategic_patch(std::string path, std::string body, Priority priority) {
           .priority = priority};
 }
 
-Request event_request(const Event& event, std::string_view instance) {
+Request event_request(const Event& event, std::string_view instance, WallTime when) {
   return {.method = Method::Post,
           .path = fmt::format("/apis/events.k8s.io/v1/namespaces/{}/events", url_escape(event.ns())),
-          .body = event_body(event, instance, wall_now()),
+          .body = event_body(event, instance, when),
           .priority = Priority::Background};
 }
 

@@ -18,6 +18,6 @@ std::string object_path(const Object& object);
 Request strategic_patch(std::string path, std::string body, Priority priority = Priority::Urgent);
 
 // It waits behind urgent requests. `instance` tells copies of one controller apart.
-Request event_request(const Event& event, std::string_view instance);
+Request event_request(const Event& event, std::string_view instance, WallTime when = wall_now());
 
 }  // namespace gpushare::kube

@@ -14,12 +14,20 @@ std::string field_selector(kube::Kind kind, const Options& options) {
   return kind == kube::Kind::kPod && !options.settings.holds ? "status.phase!=Succeeded" : "";
 }
 
+// All but the index of Aliyun's annotations matter only to the Binding that must overwrite them.
+kube::Interest scheduler_interest() {
+  kube::Interest interest = gpu_interest();
+  interest.dropped_once_bound = {names::kAliyunPodTotal, names::kAliyunCardSize, names::kAliyunAssigned,
+                                 names::kAliyunAssumeTime};
+  return interest;
+}
+
 }  // namespace
 
 Feed::Feed(kube::Kind kind, kube::Client& client, const Options& options, Metrics& metrics, Deliver deliver)
     : kind_(kind),
       info_(kube::kind_info(kind)),
-      interest_(gpu_interest()),
+      interest_(scheduler_interest()),
       metrics_(metrics),
       deliver_(std::move(deliver)),
       list_watch_(client,

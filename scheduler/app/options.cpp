@@ -92,7 +92,7 @@ Result<std::optional<Options>> parse_options(int argc, const char* const* argv) 
   flags.text("listen", "HOST:PORT", listen,
              "for the page, probes and /metrics; \":PORT\" is every interface");
   flags.choice("page", web::audience_names(), page, "who may see the page at /, which names pods");
-  flags.number("max-writes", "N", options.settings.most_binds_in_flight, {1, 1000},
+  flags.number("max-writes", "N", options.settings.most_writes_in_flight, {1, 1000},
                "the most writes in flight");
   flags.number("kube-api-qps", "N", options.rate_limit.per_second, {0, 100'000},
                "the most writes a second; 0 is no limit");

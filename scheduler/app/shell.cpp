@@ -20,7 +20,7 @@ constexpr Duration kLongestWaitForEvents = 2s;
 kube::ClientOptions client_options(const Options& options, Metrics& metrics) {
   return {.user_agent = fmt::format("{}/{}", kProgram, version()),
           .request_timeout = options.request_timeout,
-          .max_in_flight = static_cast<std::size_t>(options.settings.most_binds_in_flight),
+          .max_in_flight = static_cast<std::size_t>(options.settings.most_writes_in_flight),
           .rate_limit = options.rate_limit,
           .on_failure = [&metrics](std::string_view verb, int code) { metrics.count_api_error(verb, code); }};
 }
@@ -103,7 +103,6 @@ void Shell::step(const Input& input) {
                             metrics_.time_decision(taken);
                             if (!decided.fits) metrics_.count_unschedulable();
                           },
-                          [&](const Scheduled&) { metrics_.count_scheduled(); },
                           [&](const auto& write) { writer_.write(write); }},
                effect);
   }

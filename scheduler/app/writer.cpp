@@ -8,12 +8,15 @@
 #include "kubeclient/transport/api_requests.h"
 #include "scheduler/app/chore_requests.h"
 #include "scheduler/core/foreign_binds.h"
+#include "scheduler/core/pod_events.h"
 
 namespace gpushare::scheduler {
 namespace {
 
 // A few megabytes of events, and a few seconds of the API server's time.
 constexpr std::size_t kMostEventsWaiting = 4096;
+// The pods are in memory anyway, unless they have gone since.
+constexpr std::size_t kMostPodsUnannounced = 50'000;
 
 std::string host_name() {
   std::array<char, 256> name{};
@@ -40,6 +43,12 @@ spdlog::level::level_enum level_of(const kube::Response& failure) {
   const bool passing = failure.outcome == kube::Outcome::Unknown ||
                        failure.outcome == kube::Outcome::Withdrawn || failure.code == 429;
   return passing ? spdlog::level::warn : spdlog::level::err;
+}
+
+void log_event(const kube::Event& event) {
+  const bool for_the_operator = event.reason == kForeignBindReason || event.regarding.kind != "Pod";
+  spdlog::log(for_the_operator ? spdlog::level::warn : spdlog::level::info, "{} {}{}{}: {}", event.reason,
+              event.regarding.ns, event.regarding.ns.empty() ? "" : "/", event.regarding.name, event.note);
 }
 
 }  // namespace
@@ -113,18 +122,36 @@ void Writer::write(const ChooseVolume& choice) {
 
 void Writer::write(const RecordEvent& record) {
   const kube::Event& event = record.event;
-  const bool foreign_bind = event.reason == kForeignBindReason;
-  if (foreign_bind) metrics_.count_foreign_bind();
-  const bool for_the_operator = foreign_bind || event.regarding.kind != "Pod";
-  spdlog::log(for_the_operator ? spdlog::level::warn : spdlog::level::info, "{} {}{}{}: {}", event.reason,
-              event.regarding.ns, event.regarding.ns.empty() ? "" : "/", event.regarding.name, event.note);
+  if (event.reason == kForeignBindReason) metrics_.count_foreign_bind();
+  log_event(event);
+  if (client_.waiting(kube::Priority::Background) >= kMostEventsWaiting)
+    return metrics_.count_dropped_event();
+  send_event(event, wall_now(), [](const kube::Response&) {});
+}
 
-  if (client_.waiting(kube::Priority::Background) >= kMostEventsWaiting) {
-    metrics_.count_dropped_event();
-    return;
+void Writer::write(const Scheduled& scheduled) {
+  metrics_.count_scheduled();
+  log_event(scheduled_event(*scheduled.pod).event);
+  if (unannounced_.size() >= kMostPodsUnannounced) return metrics_.count_dropped_event();
+  unannounced_.emplace_back(scheduled.pod, wall_now());
+  announce_some();
+}
+
+void Writer::announce_some() {
+  for (; announcing_ < client_.options().max_in_flight && !unannounced_.empty(); unannounced_.pop_front()) {
+    const auto& [pod, when] = unannounced_.front();
+    ++announcing_;
+    send_event(scheduled_event(*pod).event, when, [this](const kube::Response&) {
+      --announcing_;
+      announce_some();
+    });
   }
-  send("record an event", kube::event_request(event, fmt::format("{}-{}", event.controller, host_name_)),
-       [](const kube::Response&) {});
+}
+
+void Writer::send_event(const kube::Event& event, WallTime when, kube::Client::Callback on_response) {
+  send("record an event",
+       kube::event_request(event, fmt::format("{}-{}", event.controller, host_name_), when),
+       std::move(on_response));
 }
 
 void Writer::write(const Chore& chore, std::function<void(const ChoreAnswered&)> on_answer) {

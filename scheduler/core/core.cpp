@@ -4,7 +4,6 @@
 #include <unordered_set>
 
 #include "common/overloaded.h"
-#include "scheduler/core/pod_events.h"
 #include "scheduler/core/tiers/notices.h"
 
 namespace gpushare::scheduler {
@@ -68,8 +67,7 @@ void Core::update_pod(const kube::Ref<kube::Pod>& pod) {
   view_.put(pod);
   if (ours && placer_.finish(pod->meta.uid) == pod->node_name) {
     if (!pod->started) node_backoff_.expect_word_on(pod->meta.uid);
-    step_.effects.emplace_back(Scheduled{});
-    step_.effects.emplace_back(scheduled_event(*view_.find_pod(pod->meta.uid)));
+    step_.effects.emplace_back(Scheduled{pod});
   }
 }
 

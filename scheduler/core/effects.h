@@ -48,11 +48,15 @@ struct RecordEvent {
   kube::Event event;
 };
 
-// For the metrics: a pod was tried on all nodes, and a pod was seen bound where we put it.
+// For the metrics: a pod was tried on all nodes.
 struct Decided {
   bool fits = false;
 };
-struct Scheduled {};
+
+// A pod was seen bound where we put it. It is owed an event, which can wait.
+struct Scheduled {
+  kube::Ref<kube::Pod> pod;
+};
 
 using Effect = std::variant<Bind, SetCondition, Evict, ChooseVolume, RecordEvent, Decided, Scheduled>;
 using Effects = std::vector<Effect>;

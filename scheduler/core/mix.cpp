@@ -69,9 +69,12 @@ std::vector<const NodeRoom*> reach_of(const kube::Pod& pod, const std::vector<co
 }  // namespace
 
 void Mix::include(const PodInfo& pod) {
-  if (!counts(pod)) return;
   if (newest_.size() == kPodsKept && pod.meta().created < newest_.begin()->first.first) return;
-  newest_.try_emplace({pod.meta().created, pod.uid()}, Member{pod.object, pod.demand});
+  if (!counts(pod)) return;
+  const auto [member, is_new] = newest_.try_emplace({pod.meta().created, pod.uid()});
+  if (is_new) member->second.demand = pod.demand;
+  // The newest version is the one that the view holds anyway.
+  member->second.pod = pod.object;
   if (newest_.size() > kPodsKept) newest_.erase(newest_.begin());
 }
 

@@ -46,7 +46,7 @@ class Placer {
   const Queue& queue() const { return queue_; }
 
  private:
-  bool can_write() const { return writes_in_flight() < settings_.most_binds_in_flight; }
+  bool can_write() const { return writes_in_flight() < settings_.most_writes_in_flight; }
   void advance();
   void attempt(const PodInfo& waiting);
   void reserve(const PodInfo& pod, const Placement& placement);

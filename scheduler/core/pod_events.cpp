@@ -1,15 +1,17 @@
 #include "scheduler/core/pod_events.h"
 
+#include "allocator/annotations.h"
+
 namespace gpushare::scheduler {
 
-RecordEvent scheduled_event(const PodInfo& pod) {
-  std::string note = fmt::format("Successfully assigned {} to {}", pod.meta().full_name(), pod.node);
-  for (const CardId& card : pod.cards) note += fmt::format(", card {}", card.index);
-  return {{.regarding = kube::reference_to(*pod.object),
+RecordEvent scheduled_event(const kube::Pod& pod) {
+  std::string note = fmt::format("Successfully assigned {} to {}", pod.meta.full_name(), pod.node_name);
+  for (const CardId& card : recorded_allocation(pod)) note += fmt::format(", card {}", card.index);
+  return {{.regarding = kube::reference_to(pod),
            .reason = "Scheduled",
            .action = "Binding",
            .note = std::move(note),
-           .controller = pod.spec().scheduler_name}};
+           .controller = pod.spec->scheduler_name}};
 }
 
 RecordEvent failed_scheduling_event(const kube::Pod& pod, std::string message) {

@@ -3,12 +3,11 @@
 #include <string>
 
 #include "scheduler/core/effects.h"
-#include "scheduler/core/pod_info.h"
 
 // The events that users see on their pods, with kube-scheduler's reasons and actions.
 namespace gpushare::scheduler {
 
-RecordEvent scheduled_event(const PodInfo& pod);
+RecordEvent scheduled_event(const kube::Pod& pod);
 RecordEvent failed_scheduling_event(const kube::Pod& pod, std::string message);
 RecordEvent preempted_event(const Evict& eviction);
 

@@ -13,7 +13,7 @@ struct Settings {
   std::vector<std::string> names = {"gpushare-scheduler"};
   std::shared_ptr<const Policy> policy;
   // No more is decided until one is answered, so that an urgent pod never queues behind a backlog.
-  int most_binds_in_flight = 64;
+  int most_writes_in_flight = 64;
   bool preemption = true;
   std::vector<std::string> protected_namespaces;
   // How long a pod may hold its place while it waits for its volumes.

@@ -43,7 +43,7 @@ TEST(Core, ReservesAtOnceAndDoesNotWaitForTheWrite) {
 
 TEST(Core, BoundsTheBindsInFlightSoThatAnUrgentPodGoesNext) {
   scheduler::Settings settings = Rig::defaults();
-  settings.most_binds_in_flight = 2;
+  settings.most_writes_in_flight = 2;
   Rig rig({node(), pod("a"), pod("b"), pod("c")}, settings);
   EXPECT_EQ(rig.run(1h), "bind a to node; bind b to node");
   rig.change(pod("urgent").priority(1));

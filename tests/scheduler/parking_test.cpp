@@ -73,7 +73,7 @@ TEST(Parking, LeavesNoPodWaitingThatThePlainSearchWouldPlace) {
   for (int seed = 0; seed < 8; ++seed) {
     Dice dice(seed);
     scheduler::Settings settings = Rig::defaults();
-    settings.most_binds_in_flight = 1000;
+    settings.most_writes_in_flight = 1000;
     Rig rig({parking_node(dice), parking_node(dice), parking_node(dice), parking_node(dice)}, settings);
     for (int number = 0; number < 60; ++number) {
       change_something(rig, dice, number);

@@ -51,7 +51,9 @@ class Rig {
   void take(const scheduler::ChooseVolume& choice);
   void take(const scheduler::RecordEvent& record);
   void take(const scheduler::Decided& /*decided*/) { ++attempts_; }
-  void take(const scheduler::Scheduled& /*scheduled*/) {}
+  void take(const scheduler::Scheduled& scheduled) {
+    events_.push_back("Scheduled " + scheduled.pod->meta.name);
+  }
 
   scheduler::Core core_;
   Instant now_{1h};

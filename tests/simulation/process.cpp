@@ -15,7 +15,7 @@ using namespace scheduler;
 Settings any_settings(test::Dice& dice, bool holds) {
   const std::vector<std::string> policies = policy_names();
   return {.policy = *make_policy(dice.pick(policies)),
-          .most_binds_in_flight = dice.one_of({1, 3, 64}),
+          .most_writes_in_flight = dice.one_of({1, 3, 64}),
           .protected_namespaces = {kProtectedNamespace},
           .holds = holds};
 }

@@ -71,7 +71,7 @@ std::vector<const Outlook*> Boarding::outlooks_by_unit(const Cohort& cohort, con
     // An empty term would match no node, and an empty unit has them all.
     if (units.back() == kube::NodeSelectorTerm())
       units.back().labels.requirements.push_back(
-          {std::string(kHostLabel), kube::Requirement::Operator::kExists});
+          {std::string(kube::kHostnameLabel), kube::Requirement::Operator::kExists});
   }
   std::vector<const Outlook*> outlooks;
   for (const Tiers::Open& open : tiers.open()) {

@@ -20,7 +20,7 @@ bool could_match_a_new_node(const NodeSelectorTerm& term) {
   const auto rules_it_out = [](const Requirement& requirement) {
     return requirement.op == Requirement::Operator::kUnknown ||
            (requirement.op == Requirement::Operator::kIn &&
-            (requirement.key == kHostLabel || requirement.key == "metadata.name"));
+            (requirement.key == kube::kHostnameLabel || requirement.key == "metadata.name"));
   };
   return term != NodeSelectorTerm() && std::ranges::none_of(term.labels.requirements, rules_it_out) &&
          std::ranges::none_of(term.fields, rules_it_out);

@@ -40,7 +40,7 @@ Keys telltale_labels(Flaw flaw, const kube::PodSpec& pod) {
   for (const kube::PodAffinity* affinity : {&pod.affinity, &pod.anti_affinity}) {
     for (const kube::PodAffinityTerm& term : affinity->required) keys.push_back(term.topology_key);
   }
-  std::erase(keys, kHostLabel);
+  std::erase(keys, kube::kHostnameLabel);
   keys.insert(keys.end(), {"topology.kubernetes.io/zone", kPoolName});
   return keys;
 }

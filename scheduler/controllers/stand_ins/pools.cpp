@@ -35,7 +35,7 @@ kube::Ref<kube::Node> fresh_copy_of(const NodeState& node) {
   auto fresh = std::make_shared<kube::Node>();
   fresh->meta.name = kFreshNodeName;
   fresh->meta.labels = node.labels();
-  fresh->meta.labels.set(kHostLabel, kFreshNodeName);
+  fresh->meta.labels.set(kube::kHostnameLabel, kFreshNodeName);
   std::ranges::remove_copy_if(node.object().taints, std::back_inserter(fresh->taints), is_passing);
   fresh->capacity = node.object().capacity;
   fresh->allocatable = left_by_daemons(node);

@@ -8,8 +8,6 @@
 
 namespace gpushare::scheduler {
 
-inline constexpr std::string_view kHostLabel = "kubernetes.io/hostname";
-
 // The kinds of GPU node that have been seen, told apart by their labels, taints and cards. Like the
 // autoscaler, it remembers a pool that has shrunk to nothing, until a restart.
 class Pools {

@@ -36,6 +36,18 @@ TEST(Decode, KeepsOnlyTheAnnotationsAndVariablesOfInterest) {
   EXPECT_EQ(decoded.spec->containers.at(0).variables, std::vector<std::string>{"DEVICES"});
 }
 
+TEST(Decode, DropsSomeAnnotationsOnceAPodIsBound) {
+  const auto annotations_of = [](const test::PodBuilder& given) {
+    json::Parser parser;
+    const std::string text = given.annotation("ours/a", "1").annotation("ours/b", "2").json();
+    return decode_pod(*parser.parse(text),
+                      {.annotation_prefixes = {"ours/"}, .dropped_once_bound = {"ours/a"}})
+        .meta.annotations;
+  };
+  EXPECT_TRUE(annotations_of(pod()) == (StringMap{{"ours/a", "1"}, {"ours/b", "2"}}));
+  EXPECT_TRUE(annotations_of(pod().on("node")) == (StringMap{{"ours/b", "2"}}));
+}
+
 TEST(Decode, ErrsTowardsFullOnAnUnreadableAmount) {
   const struct {
     const char* quantity;
