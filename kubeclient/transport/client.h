@@ -29,6 +29,9 @@ struct ClientOptions {
   std::size_t max_in_flight = 64;
   RateLimit rate_limit{};  // Lists and watches are not counted.
   int max_throttled_retries = 5;
+  // Lists and watches back off only a little while they cannot connect. Not for a program that runs on
+  // every node, as all copies would fall on a server that has just come back.
+  bool reconnects_eagerly = false;
   // Told of every try that fails, those of lists and watches too. `verb` is the HTTP method;
   // `code` is the HTTP status, or 0 when there was no answer.
   std::function<void(std::string_view verb, int code)> on_failure{};

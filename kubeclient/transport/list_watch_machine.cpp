@@ -13,6 +13,8 @@ namespace {
 // Shorter than client-go's 0.8 s to 30 s: no standby takes over while we wait.
 constexpr Backoff kRestartBackoff{.first = std::chrono::milliseconds{200},
                                   .longest = std::chrono::seconds{10}};
+// Keeps the wait at 1.6 s. A try that reaches no server burdens none.
+constexpr int kMostFailuresToConnect = 3;
 
 // Pods that are placed meanwhile know nothing of a kind that has just arrived.
 constexpr std::chrono::seconds kLookAgainForAbsentKind{5};
@@ -33,8 +35,12 @@ std::string_view restart_reason_of(const Response& response) {
 
 }  // namespace
 
-ListWatchMachine::ListWatchMachine(std::string resource, std::function<double()> jitter)
-    : resource_(std::move(resource)), jitter_(std::move(jitter)), position_(Listing{}) {}
+ListWatchMachine::ListWatchMachine(std::string resource, std::function<double()> jitter,
+                                   bool reconnects_eagerly)
+    : resource_(std::move(resource)),
+      jitter_(std::move(jitter)),
+      reconnects_eagerly_(reconnects_eagerly),
+      position_(Listing{}) {}
 
 ListWatchMachine::Next ListWatchMachine::page_ended(std::string_view continue_token,
                                                     std::string_view resource_version) {
@@ -84,6 +90,8 @@ ListWatchMachine::Next ListWatchMachine::call_failed(const Response& response) {
   // A list that outlasted its continue token would do so again; in one piece it needs none.
   if (listing != nullptr && response.code == 410) listing->paged = false;
   if (listing != nullptr && response.code != 429) listing->continue_token.clear();
+  if (reconnects_eagerly_ && response.outcome == Outcome::NotSent)
+    failures_ = std::min(failures_, kMostFailuresToConnect);
   return retry(reason, describe(response), response.retry_after);
 }
 

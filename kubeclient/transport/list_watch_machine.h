@@ -32,7 +32,7 @@ class ListWatchMachine {
   };
 
   // `resource` is for messages, such as "pods". `jitter` returns a number from 0 to 1.
-  ListWatchMachine(std::string resource, std::function<double()> jitter);
+  ListWatchMachine(std::string resource, std::function<double()> jitter, bool reconnects_eagerly = false);
 
   const Position& position() const { return position_; }
   bool current() const { return current_; }
@@ -59,6 +59,7 @@ class ListWatchMachine {
 
   std::string resource_;
   std::function<double()> jitter_;
+  bool reconnects_eagerly_;
   Position position_;
   bool current_ = false;
   std::string cause_;

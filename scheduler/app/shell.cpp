@@ -22,6 +22,7 @@ kube::ClientOptions client_options(const Options& options, Metrics& metrics) {
           .request_timeout = options.request_timeout,
           .max_in_flight = static_cast<std::size_t>(options.settings.most_writes_in_flight),
           .rate_limit = options.rate_limit,
+          .reconnects_eagerly = true,
           .on_failure = [&metrics](std::string_view verb, int code) { metrics.count_api_error(verb, code); }};
 }
 

@@ -48,6 +48,14 @@ TEST(ListWatchMachine, RenewsAWatchAtOnceFromTheLastVersionSeen) {
   EXPECT_TRUE(machine.current());
 }
 
+TEST(ListWatchMachine, AnEagerOneBacksOffFarOnlyFromAServerThatItReaches) {
+  ListWatchMachine machine(
+      "pods", [] { return 0.0; }, true);
+  for (const auto want : {200ms, 400ms, 800ms, 1600ms, 1600ms, 1600ms})
+    EXPECT_EQ(machine.call_failed({.outcome = Outcome::NotSent}).delay, want);
+  for (const auto want : {3200ms, 6400ms, 10'000ms}) EXPECT_EQ(machine.call_failed(refusal(503)).delay, want);
+}
+
 TEST(ListWatchMachine, ResumesAFailedWatchUnlessItsVersionIsLost) {
   const struct {
     Response failure;
