@@ -24,9 +24,15 @@ std::string host_name() {
   return name.data();
 }
 
+// A patch that names a UID is invalid for a successor of the same name.
+bool object_is_gone(const kube::Response& response) {
+  return response.code == 404 ||
+         (response.code == 422 && response.message.find("metadata.uid") != std::string::npos);
+}
+
 WriteOutcome outcome_of(const kube::Response& response) {
   if (response.ok()) return WriteOutcome::kApplied;
-  if (response.code == 404 || response.code == 409) return WriteOutcome::kOutdated;
+  if (object_is_gone(response) || response.code == 409) return WriteOutcome::kOutdated;
   const bool unsent =
       response.outcome == kube::Outcome::NotSent || response.outcome == kube::Outcome::Withdrawn;
   return unsent || response.refused() ? WriteOutcome::kRefused : WriteOutcome::kUnknown;
@@ -92,7 +98,8 @@ void Writer::write(const Evict& eviction) {
       [this, eviction, era = era_](const kube::Response& response) {
         if (response.ok()) return delete_victim(eviction, era);
         // Here a conflict does not show that the victim is gone.
-        const WriteOutcome outcome = response.code == 404 ? WriteOutcome::kOutdated : WriteOutcome::kRefused;
+        const WriteOutcome outcome =
+            object_is_gone(response) ? WriteOutcome::kOutdated : WriteOutcome::kRefused;
         deliver_(EvictAnswered{eviction, outcome, response.message});
       });
 }

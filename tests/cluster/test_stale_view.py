@@ -7,10 +7,11 @@ from contextlib import contextmanager, suppress
 
 import pytest
 
-from cluster import wait_for_metric, wait_not_ready
+from cluster import logged_errors, wait_for_metric, wait_not_ready
 from devcluster.fault_proxy import FaultProxy
 from devcluster.objects import node, pod
 from devcluster.pods import node_of
+from write_link import find_write_link
 
 ATTEMPTS = "gpushare_schedule_attempts_total"
 STALL = 5.1  # Seconds: just over the gap that the scheduler takes for one.
@@ -82,6 +83,25 @@ def test_after_sigstop_it_binds_nothing_until_it_has_read_the_cluster_again(prox
     cluster.waits(waiting, "the largest free share is 6,")
     assert scheduler.get("/readyz").status == 200
     assert "reading the cluster again" in scheduler.log()
+
+
+def test_a_victim_that_was_replaced_under_its_name_counts_as_gone(proxy, cluster):
+    _, victim = cluster.create(node("gpu-1", [16]), pod("web-0", 16))
+    scheduler = cluster.start_scheduler("--request-timeout", "60", port=proxy.port)
+    cluster.bound(victim)
+    writes = find_write_link(cluster, proxy)
+    writes.requests.hold()
+    urgent = cluster.create(pod("urgent", 16, priorityClassName="system-cluster-critical"))
+    wait_for_metric(scheduler, "gpushare_pending_pods", reason="preempting")
+    cluster.api.delete(victim)
+    successor = cluster.create(pod("web-0", 16))
+    writes.requests.release()
+
+    wait_for_metric(scheduler, "gpushare_api_errors_total", code="422")
+    cluster.bound(urgent)
+    cluster.still_waits(successor)
+    assert "cannot preempt" not in scheduler.log()
+    assert logged_errors(scheduler) == []
 
 
 @contextmanager
