@@ -38,7 +38,8 @@ class ListWatch::Driver {
         options_(std::move(options)),
         sink_(sink),
         channel_(client.open_channel()),
-        machine_(options_.path.substr(options_.path.rfind('/') + 1), random_fraction),
+        machine_(options_.path.substr(options_.path.rfind('/') + 1), random_fraction,
+                 client.options().reconnects_eagerly),
         request_{.may_be_out_of_reach = options_.optional} {
     proceed({});
   }

@@ -51,9 +51,10 @@ class FakeCards:
 
 class Agent(Service):
     def __init__(self, folder: Path, kubeconfig: Path, node: str, cards: FakeCards, *arguments: str) -> None:
+        inherited = {name: os.environ[name] for name in ("PATH", "TSAN_OPTIONS") if name in os.environ}
         super().__init__(
             PROGRAM, folder, "--kubeconfig", kubeconfig, "--node-name", node, "--nvml-library", cards.library,
-            *arguments, env={"PATH": os.environ["PATH"], **cards.environment}, launcher=_NO_CAPABILITIES)
+            *arguments, env=inherited | cards.environment, launcher=_NO_CAPABILITIES)
 
 
 def agent_token(plane: ControlPlane, node: str) -> str:
