@@ -11,8 +11,8 @@ from devcluster.waiting import wait_for
 def start_copy(rig, port):
     user = {"token": manifests.service_account_token(rig.plane)}
     config = kubeconfig.write(rig.plane.folder / "copy.kubeconfig", rig.plane.cluster_entry(port), user)
-    return Scheduler(rig.plane.folder, "--kubeconfig", config, "--scheduler-name", "twins", "--preemption", "off",
-                     "--request-timeout", "120", "--watch-timeout", "600")
+    return Scheduler(rig.plane.folder, "--kubeconfig", config, "--scheduler-name", "twins",
+                     "--preemption", "off", "--request-timeout", "120", "--watch-timeout", "600")
 
 
 def wait_until_bound(rig, pod):
