@@ -6,9 +6,8 @@
 
 #include "scheduler/core/core.h"
 
-#include <sys/resource.h>
-
 #include <ctime>
+#include <fstream>
 #include <random>
 
 #include "allocator/annotations.h"
@@ -64,7 +63,9 @@ class Cluster {
     for (int tries = 0; tries < 1000; ++tries) {
       const NodeState& node = *core_.view().nodes()[roll(sizes_.nodes)];
       const std::size_t slot = roll(kCardsPerNode);
-      if (!node.room().may_hold(pod.demand) || node.cards().room(slot) < pod.shared_memory()) continue;
+      if (!node.room().has_host_room(pod.demand.resources.cpu(), pod.demand.resources.memory()) ||
+          node.cards().room(slot) < pod.shared_memory())
+        continue;
       running_.push_back(apply({pod.object, node.name(),
                                 allocation_annotations(*pod.object, pod.demand.gpu,
                                                        {node.cards().id_of(slot)}, node.cards(), {})}));
@@ -127,6 +128,17 @@ class Cluster {
   std::int64_t pods_made_ = 0;
 };
 
+// Not from getrusage, whose figure starts at the size of the parent process.
+double peak_memory_mib() {
+  std::ifstream status("/proc/self/status");
+  std::string word;
+  while (status >> word && word != "VmHWM:") {
+  }
+  double kib = 0;
+  status >> kib;
+  return kib / 1024;
+}
+
 Result<Sizes> read_sizes(const std::vector<std::string_view>& arguments) {
   Sizes sizes;
   const std::array fields = {&sizes.nodes, &sizes.pods, &sizes.kinds, &sizes.decisions};
@@ -151,11 +163,8 @@ Result<> run_benchmark(const std::vector<std::string_view>& arguments) {
     if (!cluster.replace_pod()) return fail("a pod was not bound: the nodes are too full");
   }
   const double seconds = static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
   fmt::print("{{\"decisions_per_second\": {:.0f}, \"seconds\": {:.4f}, \"peak_mib\": {:.1f}}}\n",
-             static_cast<double>(sizes->decisions) / seconds, seconds,
-             static_cast<double>(usage.ru_maxrss) / 1024);
+             static_cast<double>(sizes->decisions) / seconds, seconds, peak_memory_mib());
   return {};
 }
 

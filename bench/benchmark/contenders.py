@@ -19,21 +19,21 @@ class Contender:
     title: str
     scheduler_name: str
     knows_cards: bool
-    start: Callable[[ControlPlane], AbstractContextManager[Process]]
+    start: Callable[..., AbstractContextManager[Process]]  # Takes the control plane, and ours any flags.
 
     def attended_by(self, command: Command) -> Self:
         """The command, such as a profiler, gets the pid as a last argument and must end with that process."""
         @contextmanager
-        def start(plane: ControlPlane) -> Iterator[Process]:
-            with ExitStack() as afterwards, self.start(plane) as scheduler:
+        def start(plane: ControlPlane, *flags: str) -> Iterator[Process]:
+            with ExitStack() as afterwards, self.start(plane, *flags) as scheduler:
                 afterwards.enter_context(subprocess.Popen([*command, str(scheduler.pid)]))
                 yield scheduler
 
         return replace(self, start=start)
 
 
-def _start_ours(plane: ControlPlane) -> Process:
-    return Scheduler(plane.folder, "--kubeconfig", manifests.scheduler_kubeconfig(plane))
+def _start_ours(plane: ControlPlane, *flags: str) -> Process:
+    return Scheduler(plane.folder, "--kubeconfig", manifests.scheduler_kubeconfig(plane), *flags)
 
 
 OURS = Contender("gpushare-scheduler", "gpushare-scheduler", knows_cards=True, start=_start_ours)

@@ -8,6 +8,7 @@ from devcluster.constraints import away_from, near, pod_term
 from devcluster.objects import GPU_COUNT, pod
 
 NAMESPACE = "lasting"
+SCHEDULER_NAME = "hopeless"
 
 
 def resident(index: int) -> Json:
@@ -33,4 +34,4 @@ def hopeless(index: int) -> Json:
     fields = modest | reasons[index % len(reasons)]
     limits = {"cpu": fields.pop("cpu"), "memory": f"{dice.randint(256, 16384)}Mi"}
     return pod(f"hopeless-{index:06}", limits=limits, namespace=NAMESPACE, labels={"app": "hopeless"},
-               **fields)
+               scheduler=SCHEDULER_NAME, **fields)

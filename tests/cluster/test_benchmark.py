@@ -45,7 +45,7 @@ def test_a_small_comparison():
         "the binding writes alone": "", OURS.title: "15", TUNED.title: "15", SHIPPED.title: "15"}
     assert rows_of(hopeless)["hopeless pods alone"]["writes"] == "0"
     assert {row["verdict"] for row in rows_of(goals).values()} <= {"met", "NOT MET"}
-    assert result.stdout.count("attached to ") == 4
+    assert result.stdout.count("attached to ") == 6
 
 
 def test_a_goal_is_judged_by_medians_against_the_best_baseline():

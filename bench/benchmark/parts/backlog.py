@@ -24,6 +24,7 @@ from benchmark.verification import verify
 from benchmark.workloads import CARDS, ZONES, Workload, node_name
 from devcluster.api import NODES, Json, object_path
 from devcluster.control_plane import ControlPlane
+from devcluster.errors import ClusterError
 
 RATE = Column("pods/s", "{:,.0f}")
 CPU_PER_POD = Column("CPU per pod", "{:.2f} ms")
@@ -65,11 +66,14 @@ class Backlog:
             started = time.monotonic()
             observer.wait(len(pods), scheduler)
             last_event = wait_for_last_event(api, earlier_events + len(pods))
+            events = count_events(api) - earlier_events
+            if contender.knows_cards and events < len(pods):
+                raise ClusterError(f"{contender.title} recorded only {events} events for {len(pods)} pods")
             return {CPU_PER_POD: 1000 * cpu_seconds(scheduler.pid) / len(pods),
                     PEAK_MEMORY: peak_memory_mib(scheduler.pid),
                     FIRST_BIND: min(observer.bound.values()) - started,
                     LAST_EVENT: last_event - started,
-                    EVENTS: count_events(api) - earlier_events}
+                    EVENTS: events}
 
     def _send_bindings(self, connections: int, pods: list[Json], observer: Observer) -> Figures:
         # Dealt out in order to as many nodes of each zone, the pods keep every workload's rules.

@@ -1,5 +1,6 @@
-"""Pods that fit arrive and are deleted two seconds later, timed as in `arrivals`: first alone, then beside
-pods that fit nowhere, for seven reasons, and have all been told why. Then nothing happens for a while.
+"""Pods that fit arrive and are deleted two seconds later, timed as in `arrivals`, beside pods that fit nowhere
+for seven reasons and have all been told why. Those name a scheduler of their own, which ours serves or not by
+turns, so the API server holds the same either way. After a first such run, nothing happens for a while.
 The writes are those to pods and events that the API server counts. The ratios allow a tenth for noise.
 """
 
@@ -11,7 +12,7 @@ from benchmark.contenders import Contender
 from benchmark.events import wait_for_last_event
 from benchmark.figures import PEAK_MEMORY, Column, Figures, Results, median_of, take_turns
 from benchmark.goals import Goal, Outcome, ratio
-from benchmark.hopeless_pods import NAMESPACE, hopeless, resident
+from benchmark.hopeless_pods import NAMESPACE, SCHEDULER_NAME, hopeless, resident
 from benchmark.machine import cpu_seconds, peak_memory_mib
 from benchmark.plan import Plan
 from benchmark.stream import P50, P99, PODS_A_SECOND, time_stream
@@ -45,16 +46,24 @@ def measure(plan: Plan) -> Outcome:
 
 
 def _run_phases(plan: Plan, ours: Contender, nodes: int, pods: int, seconds: float) -> Results:
-    with start_arena(nodes) as plane, ours.start(plane) as scheduler:
-        churn = partial(time_stream, plane.api, ours, scheduler,
-                        count=plan.scaled(10 * PODS_A_SECOND, least=10),
-                        staying=plan.scaled(2 * PODS_A_SECOND))
+    serving_both = ["--scheduler-name", ours.scheduler_name, "--scheduler-name", SCHEDULER_NAME]
+
+    def stream(scheduler: Process) -> Figures:
+        return time_stream(plane.api, ours, scheduler, count=plan.scaled(20 * PODS_A_SECOND, least=10),
+                           staying=plan.scaled(2 * PODS_A_SECOND))
+
+    def churn(*flags: str) -> Figures:
+        with ours.start(plane, *flags) as scheduler:
+            return stream(scheduler)
+
+    with start_arena(nodes) as plane:
         plane.api.create(resource("v1", "Namespace", NAMESPACE))
-        _settle(plane, [resident(index) for index in range(nodes)])
-        results = take_turns({WITHOUT: churn}, plan.rounds)
-        _settle(plane, [hopeless(index) for index in range(pods)])
-        results |= take_turns({WITH: churn}, plan.rounds)
-        results |= take_turns({AT_REST: partial(_rest, plane, scheduler, seconds)}, 1)
+        with ours.start(plane, *serving_both) as scheduler:
+            _settle(plane, [resident(index) for index in range(nodes)])
+            _settle(plane, [hopeless(index) for index in range(pods)])
+            stream(scheduler)
+            at_rest = take_turns({AT_REST: partial(_rest, plane, scheduler, seconds)}, 1)
+        results = take_turns({WITHOUT: churn, WITH: partial(churn, *serving_both)}, plan.rounds) | at_rest
         for pod in plane.api.items(PODS):
             if bool(node_of(pod)) != (pod["metadata"]["labels"]["app"] == "resident"):
                 raise ClusterError(f"pod {pod['metadata']['name']} is {'' if node_of(pod) else 'not '}bound")
