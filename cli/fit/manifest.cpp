@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 #include <filesystem>
+#include <map>
 
 #include "cli/cluster/snapshot.h"
 #include "cli/fit/pod_schema.h"
@@ -62,15 +63,19 @@ kube::StringMap controller_labels(const std::string& kind, const std::string& na
           {"batch.kubernetes.io/controller-uid", unique}};
 }
 
-NewPod read_template(const YamlField& pod, kube::StringMap labels, const std::string& ns,
+// Those that are `given` win.
+kube::StringMap read_map(const YamlField& map, const kube::StringMap& given = {}) {
+  std::map<std::string, std::string> read;
+  for (const auto& [key, value] : map.members()) read.emplace(key, value.text());
+  std::vector<kube::StringMap::Entry> entries(read.begin(), read.end());
+  entries.insert(entries.end(), given.begin(), given.end());
+  return kube::StringMap(std::move(entries));
+}
+
+NewPod read_template(const YamlField& pod, const kube::StringMap& controllers_labels, const std::string& ns,
                      const std::string& name) {
-  for (const auto& [key, value] : pod["metadata"]["labels"].members()) {
-    if (!labels.contains(key)) labels.set(key, value.text());
-  }
-  kube::StringMap annotations;
-  for (const auto& [key, value] : pod["metadata"]["annotations"].members()) {
-    if (!annotations.contains(key)) annotations.set(key, value.text());
-  }
+  const kube::StringMap labels = read_map(pod["metadata"]["labels"], controllers_labels);
+  const kube::StringMap annotations = read_map(pod["metadata"]["annotations"]);
   if (pod["spec"]["containers"].items().empty())
     pod["spec"]["containers"].reject("a pod needs at least one container");
 

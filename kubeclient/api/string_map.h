@@ -1,8 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
-#include <cstring>
 #include <initializer_list>
 #include <iterator>
 #include <optional>
@@ -27,24 +25,19 @@ class StringMap {
     using pointer = void;
 
     Iterator() = default;
-    explicit Iterator(const char* at) : at_(at) {}
+    Iterator(const StringMap& map, std::size_t index) : map_(&map), index_(index) {}
 
-    Entry operator*() const {
-      Sizes sizes{};
-      std::memcpy(&sizes, at_, sizeof(Sizes));
-      const char* key = at_ + sizeof(Sizes);
-      return {{key, sizes.key}, {key + sizes.key, sizes.value}};
-    }
+    Entry operator*() const { return map_->entry(index_); }
     Iterator& operator++() {
-      const std::string_view value = (**this).second;
-      at_ = value.data() + value.size();
+      ++index_;
       return *this;
     }
-    Iterator operator++(int) { return std::exchange(*this, ++Iterator(*this)); }
+    Iterator operator++(int) { return {*map_, index_++}; }
     bool operator==(const Iterator&) const = default;
 
    private:
-    const char* at_ = nullptr;
+    const StringMap* map_ = nullptr;
+    std::size_t index_ = 0;
   };
 
   StringMap() = default;
@@ -59,19 +52,18 @@ class StringMap {
   // It copies the whole map. To make one of many entries, use the constructor.
   void set(std::string_view key, std::string_view value);
 
-  Iterator begin() const { return Iterator(block_.data()); }
-  Iterator end() const { return Iterator(block_.data() + block_.size()); }
+  Iterator begin() const { return {*this, 0}; }
+  Iterator end() const { return {*this, size()}; }
   bool empty() const { return block_.empty(); }
 
   bool operator==(const StringMap&) const = default;
 
  private:
-  // Each entry is this, its key and its value.
-  struct Sizes {
-    std::uint32_t key;
-    std::uint32_t value;
-  };
+  std::size_t size() const;
+  Entry entry(std::size_t index) const;
+  std::size_t offset(std::size_t index) const;
 
+  // The offsets of each key, each value and the end, and then those keys and values.
   std::vector<char> block_;
 };
 

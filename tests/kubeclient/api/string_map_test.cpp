@@ -12,12 +12,12 @@ namespace {
 
 TEST(StringMap, HoldsWhatAStandardMapHolds) {
   test::Dice dice(1);
-  const auto word = [&] { return dice.text({"a", "b", std::string_view("\0", 1), "example.test/"}, 3); };
-  for (int round = 0; round < 200; ++round) {
+  const auto word = [&] { return dice.text({"a", "b", std::string_view("\0", 1), "example.test/"}, 5); };
+  for (int round = 0; round < 60; ++round) {
     std::list<std::pair<std::string, std::string>> given;
     std::map<std::string_view, std::string_view> wanted;
     StringMap edited;
-    for (int left = dice.between(0, 12); left > 0; --left) {
+    for (int left = dice.between(0, 1) * dice.between(0, 200); left > 0; --left) {
       const auto& [key, value] = given.emplace_back(word(), word());
       wanted[key] = value;
       edited.set(key, value);
@@ -25,8 +25,9 @@ TEST(StringMap, HoldsWhatAStandardMapHolds) {
     using Entries = std::vector<StringMap::Entry>;
     ASSERT_EQ(Entries(edited.begin(), edited.end()), Entries(wanted.begin(), wanted.end()));
     ASSERT_TRUE(StringMap(Entries(given.begin(), given.end())) == edited);
+    for (const auto& [key, value] : wanted) ASSERT_EQ(edited.find(key), value);
     const std::string key = word();
-    ASSERT_EQ(edited.find(key), wanted.contains(key) ? std::optional(wanted.at(key)) : std::nullopt);
+    ASSERT_EQ(edited.contains(key), wanted.contains(key));
   }
 }
 
