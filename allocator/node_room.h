@@ -29,13 +29,12 @@ struct NodeRoom {
   }
 
   // A quick look at CPU, memory and cards. What fails it, the scheduler's rules refuse too.
-  bool may_hold(const Demand& demand) const {
-    if (!has_host_room(demand.resources.cpu(), demand.resources.memory())) return false;
-    if (!demand.gpu) return true;
-    const GpuRequest& gpu = *demand.gpu;
-    if (gpu.exclusive) return free_whole_cards() >= gpu.cards;
-    return cards.largest_room() >= gpu.per_card &&
-           (gpu.cards == 1 || size_of(cards.cards_with_room(gpu)) >= gpu.cards);
+  bool may_hold(MilliCpu cpu, Bytes memory, const std::optional<GpuRequest>& gpu) const {
+    if (!has_host_room(cpu, memory)) return false;
+    if (!gpu) return true;
+    if (gpu->exclusive) return free_whole_cards() >= gpu->cards;
+    return cards.largest_room() >= gpu->per_card &&
+           (gpu->cards == 1 || size_of(cards.cards_with_room(*gpu)) >= gpu->cards);
   }
 
   void book(const Demand& demand, const Allocation& allocation) {

@@ -9,6 +9,7 @@ namespace gpushare::simulate {
 class BestFit final : public Binpack {
  public:
   Cost node_cost(const NodeRoom& node, const Demand& demand, const CardSet& usable) const override;
+  bool is_monotonic() const override { return false; }
 };
 
 }  // namespace gpushare::simulate

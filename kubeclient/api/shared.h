@@ -17,6 +17,7 @@ class Shared {
   const T& operator*() const { return value_ ? *value_ : blank(); }
   const T* operator->() const { return &**this; }
 
+  // Only on the thread whose pool made it, which might otherwise hand it out meanwhile.
   T& edit() {
     if (value_.use_count() != 1) value_ = std::make_shared<T>(**this);
     return *value_;

@@ -29,7 +29,11 @@ void EventLoop::Timer::cancel() {
 void EventLoop::run() {
   while (!stopping_) {
     const std::uint64_t first_of_this_round = next_serial_;
-    instant_now() < sockets_rest_until_ ? sleep_while_sockets_rest() : serve_sockets();
+    if (instant_now() < sockets_rest_until_) {
+      sleep_while_sockets_rest();
+    } else {
+      serve_sockets();
+    }
     run_timers_older_than(first_of_this_round);
   }
   stopping_ = false;

@@ -3,7 +3,7 @@ gpushare_library(scheduler_core
           affinity_index.cpp catalog.cpp cluster_view.cpp conditions.cpp core.cpp deadlines.cpp decide.cpp
           explain.cpp filter.cpp node_alarms.cpp node_backoff.cpp node_state.cpp placer.cpp pod_events.cpp
           queue.cpp reservations.cpp topology.cpp
-          briefing.cpp foreign_binds.cpp mix.cpp movers.cpp parking.cpp quotes.cpp wait.cpp
+          briefing.cpp foreign_binds.cpp mix.cpp movers.cpp parking.cpp quotes.cpp rechecks.cpp wait.cpp
           preemption/budgets.cpp preemption/preemption.cpp preemption/rivals.cpp preemption/victims.cpp
           preferences/node_affinity.cpp preferences/pod_affinity.cpp preferences/spread.cpp
           preferences/untainted.cpp

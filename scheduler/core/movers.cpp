@@ -23,7 +23,8 @@ void Movers::add(const kube::Ref<kube::Pod>& pod) {
            other->spec->anti_affinity.required == pod->spec->anti_affinity.required;
   };
   if (anyone_ || std::ranges::any_of(pods_, is_alike)) return;
-  pods_.size() < kMostMovers ? pods_.push_back(pod) : add_anyone();
+  if (pods_.size() == kMostMovers) return add_anyone();
+  pods_.push_back(pod);
 }
 
 void Movers::add(const Movers& others) {

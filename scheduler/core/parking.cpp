@@ -1,6 +1,7 @@
 #include "scheduler/core/parking.h"
 
 #include <algorithm>
+#include <memory>
 
 #include "scheduler/core/tiers/membership.h"
 
@@ -9,7 +10,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// The pause between two looks at all parked pods. It is a hundred times what a look takes.
+// The pause between two spreadings of the news. It is a hundred times what one takes.
 constexpr Duration kSpreadingPerPod = 10us;
 
 // A change that does not let a pod in may still outdate its message, or let it preempt, so it is tried in
@@ -17,15 +18,10 @@ constexpr Duration kSpreadingPerPod = 10us;
 constexpr Duration kSoonestRefresh = 1s;
 constexpr Duration kRefreshPerPod = 30ms;
 
-// A full attempt that fails is followed by a pause of about twenty times what it took, once the credit is
-// gone.
-constexpr Duration kPausePerNode = 5us;
-constexpr Duration kPausePerPod = 1us;
-constexpr Duration kCreditForRechecks = 200ms;
-
-// So many pods that need a census may be tried ahead of a newcomer. The rest get a full attempt in their
-// time.
-constexpr int kCensusesAtOnce = 16;
+// About twenty times what a full attempt takes.
+Duration pause_after_vain_recheck(const ClusterView& view) {
+  return 5us * std::ssize(view.nodes()) + 1us * std::ssize(view.pods());
+}
 
 // It must count the cluster's pods to be tried even on one node.
 bool needs_census(const PodInfo& pod, const ClusterView& view) {
@@ -34,104 +30,100 @@ bool needs_census(const PodInfo& pod, const ClusterView& view) {
 
 }  // namespace
 
-Parking::Parking(const ClusterView& view) : view_(view), vain_rechecks_(kCreditForRechecks) {}
-
 void Parking::add(Turn turn, const PodInfo& pod, Wait wait, Instant now) {
   awaited_ |= wait.wake_on();
-  spots_.emplace(turn, Spot{&pod, std::move(wait), now});
-  if (std::exchange(recheck_under_way_, false) && turn == last_recheck_)
-    vain_rechecks_.spend(kPausePerNode * std::ssize(view_.nodes()) + kPausePerPod * std::ssize(view_.pods()),
-                         now);
+  Spot spot{turn, &pod, std::move(wait), now};
+  if (const auto place = spot_for(turn); place != spots_.end() && place->pod == nullptr) {
+    *place = std::move(spot);
+  } else {
+    spots_.insert(place, std::move(spot));
+  }
+  ++pods_;
+  rechecks_.parked(turn, pause_after_vain_recheck(view_), now);
 }
 
 void Parking::remove(Turn turn) {
-  const auto removed = spots_.extract(turn);
-  if (!removed) return;
-  if (const std::optional<Instant>& when = removed.mapped().refresh_at) refreshes_.erase({*when, turn});
-  rechecks_.erase(turn);
-  if (spots_.empty()) awaited_ = {};
+  spot_for(turn)->pod = nullptr;
+  rechecks_.cancel(turn);
+  if (--pods_ == 0) awaited_ = {};
+  if (pods_ * 2 < std::ssize(spots_))
+    std::erase_if(spots_, [](const Spot& spot) { return spot.pod == nullptr; });
 }
 
 void Parking::notice(const NodeChange& change) {
   if ((change.what & (awaited_.on_node | awaited_.anywhere | awaited_.of_peers)) != 0) news_ |= change;
   if ((change.what & awaited_.on_node) == 0) return;
   changed_nodes_[change.node] |= change;
-  next_to_probe_.reset();
+  last_to_fit_.reset();
 }
 
 // It stops at the first pod that fits, which will likely take the room that the rest would be woken for.
 const PodInfo* Parking::find_one_that_fits() {
   if (changed_nodes_.empty()) return nullptr;
-  ChangedNodes nodes;
+  Sweep sweep;
   for (const auto& [name, news] : changed_nodes_) {
-    if (const NodeState* node = view_.find_node(name)) nodes.emplace_back(node, &news);
+    if (const NodeState* node = view_.find_node(name)) sweep.nodes.emplace_back(node, &news);
   }
-  int censuses_left = kCensusesAtOnce;
-  for (auto next = next_to_probe_ ? spots_.lower_bound(*next_to_probe_) : spots_.begin();
-       next != spots_.end(); ++next) {
-    if (fits_one_of(nodes, next->first, next->second, censuses_left)) {
-      next_to_probe_ = next->first;
-      return next->second.pod;
-    }
+  const auto first =
+      last_to_fit_ ? std::ranges::upper_bound(spots_, *last_to_fit_, {}, &Spot::turn) : spots_.begin();
+  for (auto spot = first; spot != spots_.end(); ++spot) {
+    if (spot->pod == nullptr || !fits_one_of(sweep, *spot)) continue;
+    last_to_fit_ = spot->turn;
+    return spot->pod;
   }
   changed_nodes_.clear();
   return nullptr;
 }
 
-// In a ring, so that none starves while the same few are woken again and again.
 const PodInfo* Parking::take_recheck(std::optional<Turn> next_in_line, Instant now) {
   if (news_.what != 0 && now >= next_spreading_) spread_news(now);
-  while (!refreshes_.empty() && refreshes_.begin()->first <= now)
-    rechecks_.insert(refreshes_.extract(refreshes_.begin()).value().second);
-  if (rechecks_.empty()) last_recheck_.reset();
-  if (rechecks_.empty() || now < vain_rechecks_.next_use()) return nullptr;
-
-  const auto may_go = [&](auto turn) {
-    return turn != rechecks_.end() && (!next_in_line || *turn < *next_in_line);
-  };
-  auto next = last_recheck_ ? rechecks_.upper_bound(*last_recheck_) : rechecks_.begin();
-  if (!may_go(next)) next = rechecks_.begin();
-  if (!may_go(next)) return nullptr;
-  last_recheck_ = rechecks_.extract(next).value();
-  recheck_under_way_ = true;
-  return spots_.at(*last_recheck_).pod;
+  const std::optional<Turn> turn = rechecks_.take(next_in_line, now);
+  return turn ? spot_for(*turn)->pod : nullptr;
 }
 
 Instant Parking::next_wakeup() const {
   if (!changed_nodes_.empty()) return kAtOnce;
-  return std::min({news_.what != 0 ? next_spreading_ : kNever,
-                   refreshes_.empty() ? kNever : refreshes_.begin()->first,
-                   rechecks_.empty() ? kNever : vain_rechecks_.next_use()});
+  return std::min(news_.what != 0 ? next_spreading_ : kNever, rechecks_.next_due());
 }
 
-bool Parking::fits_one_of(const ChangedNodes& nodes, Turn turn, Spot& spot, int& censuses_left) {
-  std::optional<Filter> filter;
-  for (const auto& [node, news] : nodes) {
-    if (!spot.wait.may_end_on(*spot.pod, *node, *news)) continue;
-    if (!filter && needs_census(*spot.pod, view_) && --censuses_left < 0) {
-      rechecks_.insert(turn);
+std::vector<Parking::Spot>::iterator Parking::spot_for(Turn turn) {
+  return std::ranges::lower_bound(spots_, turn, {}, &Spot::turn);
+}
+
+bool Parking::fits_one_of(Sweep& sweep, Spot& spot) {
+  std::unique_ptr<Filter> filter;
+  for (const auto& [node, news] : sweep.nodes) {
+    const Wait::Prospect prospect = spot.wait.review(*node, news->what);
+    if (prospect == Wait::Prospect::kNone) continue;
+    if (prospect == Wait::Prospect::kIfPeerMoved &&
+        (--sweep.peer_checks_left < 0 || !news->movers.include_peer_of(*spot.pod->object))) {
+      continue;
+    }
+    if (!filter && needs_census(*spot.pod, view_) && --sweep.censuses_left < 0) {
+      rechecks_.wake(spot.turn);
       break;
     }
-    if (!filter) filter.emplace(*spot.pod, view_);
-    if (spot.wait.ends_on(*node, *filter)) return true;
+    if (!filter) filter = std::make_unique<Filter>(*spot.pod, view_);
+    if (spot.wait.ask_rules(*node, *filter)) return true;
   }
   awaited_ |= spot.wait.wake_on();
   return false;
 }
 
 void Parking::spread_news(Instant now) {
-  const std::int64_t others = std::ssize(spots_) - 1;
-  const Duration until_refresh = std::max(kSoonestRefresh, kRefreshPerPod * others);
-  for (auto& [turn, spot] : spots_) {
-    if (spot.wait.may_end_anywhere(*spot.pod->object, news_)) {
-      rechecks_.insert(turn);
-    } else if (!spot.refresh_at && (spot.wait.wake_on().on_node & news_.what) != 0) {
-      spot.refresh_at = spot.since + until_refresh;
-      refreshes_.emplace(*spot.refresh_at, turn);
+  const Duration until_refresh = std::max(kSoonestRefresh, kRefreshPerPod * pods_);
+  for (Spot& spot : spots_) {
+    if (spot.pod == nullptr) continue;
+    const WakeOn& wake_on = spot.wait.wake_on();
+    if ((wake_on.anywhere & news_.what) != 0 ||
+        ((wake_on.of_peers & news_.what) != 0 && news_.movers.include_peer_of(*spot.pod->object))) {
+      rechecks_.wake(spot.turn);
+    } else if ((wake_on.on_node & news_.what) != 0 && !std::exchange(spot.awaits_refresh, true)) {
+      rechecks_.refresh(spot.turn, spot.since + until_refresh);
     }
   }
   news_ = {};
-  next_spreading_ = now + kSpreadingPerPod * others;
+  next_spreading_ = now + kSpreadingPerPod * (pods_ - 1);
 }
 
 }  // namespace gpushare::scheduler

@@ -2,14 +2,12 @@
 
 #include <map>
 #include <optional>
-#include <set>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "common/allowance.h"
 #include "scheduler/core/deadlines.h"
-#include "scheduler/core/turn.h"
+#include "scheduler/core/rechecks.h"
 #include "scheduler/core/wait.h"
 
 namespace gpushare::scheduler {
@@ -17,11 +15,10 @@ namespace gpushare::scheduler {
 // The pods that fit nowhere. However many they are, they must not slow the pods that do fit.
 //
 // When a node changes, those that it could help are tried on that node alone, at once and in turn, so that
-// no newcomer takes their room. Any other cause to try one again needs a full attempt, and those are
-// rationed.
+// no newcomer takes their room. Any other cause to try one again needs a full attempt: a recheck.
 class Parking {
  public:
-  explicit Parking(const ClusterView& view);
+  explicit Parking(const ClusterView& view) : view_(view) {}
 
   // The pod must stay where it is until it is removed.
   void add(Turn turn, const PodInfo& pod, Wait wait, Instant now);
@@ -37,32 +34,38 @@ class Parking {
 
  private:
   struct Spot {
-    const PodInfo* pod = nullptr;
+    Turn turn;
+    const PodInfo* pod = nullptr;  // Null while it is vacant.
     Wait wait;
     Instant since;
-    std::optional<Instant> refresh_at;
+    bool awaits_refresh = false;
   };
-  using ChangedNodes = std::vector<std::pair<const NodeState*, const News*>>;
+  // One look at all pods. It bounds the dear steps, and a pod that misses out on one gets a recheck.
+  struct Sweep {
+    std::vector<std::pair<const NodeState*, const News*>> nodes;
+    int peer_checks_left = 64;
+    int censuses_left = 16;
+  };
 
-  bool fits_one_of(const ChangedNodes& nodes, Turn turn, Spot& spot, int& censuses_left);
+  std::vector<Spot>::iterator spot_for(Turn turn);
+  bool fits_one_of(Sweep& sweep, Spot& spot);
   void spread_news(Instant now);
 
   const ClusterView& view_;
-  std::map<Turn, Spot> spots_;
+  // By turn, and in one array since each departure from a node sweeps them all. A pod that is tried in vain
+  // comes back to the spot that it left.
+  std::vector<Spot> spots_;
+  std::int64_t pods_ = 0;
   WakeOn awaited_;  // By some pod.
 
-  // What the pods from `next_to_probe_` on have yet to be shown.
+  // What the pods after `last_to_fit_` have yet to be tried for.
   std::map<std::string, News> changed_nodes_;
-  std::optional<Turn> next_to_probe_;
+  std::optional<Turn> last_to_fit_;
 
   // Of the whole cluster, since it was last spread.
   News news_;
   Instant next_spreading_ = kAtOnce;
-  std::set<std::pair<Instant, Turn>> refreshes_;
-  std::set<Turn> rechecks_;
-  std::optional<Turn> last_recheck_;
-  bool recheck_under_way_ = false;
-  Allowance vain_rechecks_;
+  Rechecks rechecks_;
 };
 
 }  // namespace gpushare::scheduler

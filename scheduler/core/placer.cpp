@@ -187,8 +187,8 @@ void Placer::park(const PodInfo& pod, const NoFit& no_fit) {
   // The cluster autoscaler acts on exactly this reason.
   report(pod.uid(), "Unschedulable", explain(no_fit) + explain(preemption),
          clearance ? clearance->node->name() : "");
-  queue_.park(pod.uid(), Wait(no_fit, preemption.wake_on), clearance ? "preempting" : main_reason(no_fit),
-              step_.now.instant);
+  queue_.park(pod.uid(), Wait(pod.demand, no_fit, preemption.wake_on),
+              clearance ? "preempting" : main_reason(no_fit), step_.now.instant);
   if (const std::optional<Tiers> tiers = Tiers::of(pod, view_); tiers && tiers->moves_on_at())
     queue_.retry_if_parked(pod.uid(), step_.now.instant + (*tiers->moves_on_at() - step_.now.wall));
   clearance ? make_room(pod, *clearance) : view_.withdraw_nomination(pod.uid());

@@ -2,27 +2,28 @@
 
 namespace gpushare::scheduler {
 
-Wait::Wait(const NoFit& no_fit, WakeOn for_preemption) : wake_on_(no_fit.wake_on()) {
+Wait::Wait(const Demand& demand, const NoFit& no_fit, WakeOn for_preemption)
+    : wake_on_(no_fit.wake_on()),
+      cpu_(demand.resources.cpu()),
+      memory_(demand.resources.memory()),
+      gpu_(demand.gpu) {
   wake_on_ |= for_preemption;
   for (const Refusal& refusal : no_fit.refusals) learn(refusal);
 }
 
-bool Wait::may_end_anywhere(const kube::Pod& pod, const News& news) const {
-  return (wake_on_.anywhere & news.what) != 0 ||
-         ((wake_on_.of_peers & news.what) != 0 && news.movers.include_peer_of(pod));
+Wait::Prospect Wait::review(const NodeState& node, Changes what) {
+  if ((wake_on_.on_node & what) == 0) return Prospect::kNone;
+  const bool only_pods_changed = (what & ~kAnyPodChange) == 0;
+  if (!node.room().may_hold(cpu_, memory_, gpu_)) {
+    wake_on_.on_node |= kPodRemoved | kNodeCapacity;
+    if (!only_pods_changed) set_barred(node, false);
+    return Prospect::kNone;
+  }
+  if (!only_pods_changed || !is_barred_from(node)) return Prospect::kOpen;
+  return wake_on_.of_peers != 0 ? Prospect::kIfPeerMoved : Prospect::kNone;
 }
 
-bool Wait::may_end_on(const PodInfo& pod, const NodeState& node, const News& news) {
-  if ((wake_on_.on_node & news.what) == 0) return false;
-  const bool only_pods_changed = (news.what & ~kAnyPodChange) == 0;
-  if (only_pods_changed && is_barred_from(node) && !news.movers.include_peer_of(*pod.object)) return false;
-  if (node.room().may_hold(pod.demand)) return true;
-  wake_on_.on_node |= kPodRemoved | kNodeCapacity;
-  set_barred(node, false);
-  return false;
-}
-
-bool Wait::ends_on(const NodeState& node, Filter& filter) {
+bool Wait::ask_rules(const NodeState& node, Filter& filter) {
   if (filter.objection()) {
     wake_on_ |= filter.objection()->reason->wake_on;
     return false;

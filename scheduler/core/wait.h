@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "scheduler/core/change.h"
@@ -12,17 +13,17 @@ namespace gpushare::scheduler {
 // that can help the pod from the many that cannot, without asking the rules.
 class Wait {
  public:
+  enum class Prospect { kNone, kIfPeerMoved, kOpen };
+
   // `for_preemption` is what might let the pod evict others.
-  Wait(const NoFit& no_fit, WakeOn for_preemption);
+  Wait(const Demand& demand, const NoFit& no_fit, WakeOn for_preemption);
 
   const WakeOn& wake_on() const { return wake_on_; }
 
-  // Whether it may fit anywhere now, which only a full attempt can tell.
-  bool may_end_anywhere(const kube::Pod& pod, const News& news) const;
-  // Whether it may fit this node now, after what has changed there. If so, ask ends_on().
-  bool may_end_on(const PodInfo& pod, const NodeState& node, const News& news);
-  // Asks the rules, and learns from a refusal.
-  bool ends_on(const NodeState& node, Filter& filter);
+  // Both learn from what they find. The first tells whether the second is worth its time, after a change to
+  // the node; the second, whether the pod fits there.
+  Prospect review(const NodeState& node, Changes what);
+  bool ask_rules(const NodeState& node, Filter& filter);
 
  private:
   void learn(const Refusal& refusal);
@@ -30,6 +31,9 @@ class Wait {
   void set_barred(const NodeState& node, bool barred);
 
   WakeOn wake_on_;
+  MilliCpu cpu_;
+  Bytes memory_;
+  std::optional<GpuRequest> gpu_;
   // By node number: more room there would not help.
   std::vector<bool> barred_;
 };

@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "allocator/policies/market.h"
+#include "cli/simulate/best_fit.h"
 #include "scheduler/core/decide.h"
 #include "scheduler/core/filter.h"
 #include "scheduler/core/preferences/preferences.h"
@@ -90,9 +91,11 @@ void disturb(ClusterView& view, Dice& dice, int pods) {
 TEST(Quotes, NeverChangeADecision) {
   int placed = 0;
   int refused = 0;
-  for (int seed = 0; seed < 6; ++seed) {
+  std::vector<std::shared_ptr<const Policy>> policies = {std::make_shared<simulate::BestFit>()};
+  for (const std::string& name : policy_names()) policies.push_back(*make_policy(name));
+  for (int seed = 0; seed < 8; ++seed) {
     Dice dice(seed);
-    const scheduler::Settings settings{.policy = *make_policy(policy_names()[seed % policy_names().size()])};
+    const scheduler::Settings settings{.policy = policies[seed % policies.size()]};
     ClusterView view;
     for (int i = 0; i < 16; ++i) view.put(any_node(dice));
     for (int number = 0; number < 400; ++number) {
@@ -133,7 +136,7 @@ TEST(Quotes, HaveAFloorThatNoPodWithTheirRequestCanUndercut) {
       const CostFloor floor = market.cost_floor(room, demand, usable);
       demand.resources.set("cpu", dice.between(0, 8000) >> dice.between(0, 12));
       demand.resources.set("memory", dice.between<std::int64_t>(0, 1L << 35) >> dice.between(0, 35));
-      if (!room.may_hold(demand)) continue;
+      if (!room.has_host_room(demand.resources.cpu(), demand.resources.memory())) continue;
       const Cost least = floor.at(demand.resources.cpu(), demand.resources.memory());
       ASSERT_LE(least, market.node_cost(room, demand, usable)) << "seed " << seed << ", pod " << i;
       raised += least > floor.cost ? 1 : 0;

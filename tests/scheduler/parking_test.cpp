@@ -110,6 +110,32 @@ TEST(Parking, TriesNoHopelessPodForTheChurnOfOthers) {
   EXPECT_EQ(rig.run(), "bind large to node/0; bind shy to node/0");
 }
 
+TEST(Parking, WakesTheHigherPriorityFirstWhoeverWasTriedLast) {
+  const PodBuilder high = with_term(pod("high").share(10).priority(9), "podAffinity", kHostKey, "friend");
+  Rig rig({node().cards(1, 16), high});
+  rig.run();
+  rig.change(node().cards(1, 16).label("rack", "1"));
+  rig.run();
+  rig.change(with_term(pod("low").share(10), "podAffinity", kHostKey, "friend"));
+  rig.run(10ms);
+  rig.change(pod("friend").label("app", "friend").priority(10).on("node"));
+  EXPECT_EQ(rig.run(), "bind high to node/0");
+}
+
+TEST(Parking, LetsNoPileOfRefreshesDelayAPodThatMayFit) {
+  Objects cluster = numbered(200, pod("large").cpu("9"));
+  for (int number = 0; number < 400; ++number) cluster.push_back(node(fmt::format("node-{}", number)));
+  const PodBuilder passer = pod("passer").on("node-0");
+  Rig rig(
+      joined(cluster, {passer, with_term(pod("lonely").priority(-1), "podAffinity", kHostKey, "friend")}));
+  rig.run(1h);
+  rig.remove(passer);
+  rig.run();
+  rig.change(pod("friend").label("app", "friend").on("node-7"));
+  EXPECT_EQ(rig.run(10ms), "bind lonely to node-7");
+  EXPECT_LT(rig.attempts(), 201 + 150) << "refreshes should still be waiting";
+}
+
 TEST(Parking, RationsAttemptsThatFailAndLetsANewcomerGoFirst) {
   constexpr int kParked = 300;
   Objects cluster = numbered(kParked, with_term(pod("shy"), "podAntiAffinity", kZoneKey, "resident"));

@@ -119,6 +119,14 @@ TEST(Tiers, PreemptionComesAfterAllUnitsOrBeforeTheNext) {
   EXPECT_EQ(contest(eager, 10), "bind pod to b");
 }
 
+TEST(Tiers, APodThatWaitsForItsVictimHoldsUpNobodyWhenALaterUnitGrows) {
+  const ObjectBuilder eager = a_then_b().spec("preemptPolicy", R"("BeforeNextUnit")");
+  Rig rig({pool("a"), eager, filler("a"), web().priority(10), pod("behind").cpu("1")});
+  EXPECT_EQ(rig.run(1h), "evict filler-a");
+  rig.change(pool("b"));
+  EXPECT_EQ(rig.run(), "bind behind to b");
+}
+
 TEST(Tiers, AWaitingPodIsWokenByItsPolicyAndByItsGroup) {
   Rig rig({pool("a"), a_then_b(), web("1").on("a"), web("2").on("a"), web("3"), web("4")});
   EXPECT_EQ(rig.run(1h), "");
