@@ -76,9 +76,10 @@ def test_what_happened_across_a_restart_is_checked_or_missed_aloud(versions, fai
         asyncio.run(Checker(RestartedServer(versions), tally_of(), 1).follow())
 
 
-def gauges(current=1, booked=(10, 4), pending=1):
+def gauges(current=1, booked=(10, 4), pending=1, foreign=0):
     return Metrics(f"""gpushare_view_current {current}
 gpushare_pending_pods {pending}
+gpushare_foreign_binds_total {foreign}
 gpushare_card_allocated_units{{card="0",node="gpu"}} {booked[0]}
 gpushare_card_allocated_units{{card="1",node="gpu"}} {booked[1]}""")
 
@@ -91,6 +92,8 @@ gpushare_card_allocated_units{{card="1",node="gpu"}} {booked[1]}""")
     (seen("w", 13), gauges(current=0), "the scheduler to be ready"),
     (seen("w", 13), gauges(booked=(10, 5)), "the scheduler to book 4 on card 1 of gpu, not 5.0"),
     (seen("w", 13), gauges(pending=2), "the scheduler to count 1 waiting pods, not 2"),
+    (seen("w", 13), gauges(foreign=1), "the scheduler to count no bind as a second copy's, not [1.0]"),
+    (seen("w", 13), gauges(foreign=""), "the scheduler to count no bind as a second copy's, not []"),
 ])
 def test_calm_needs_every_pod_that_fits_bound_and_the_books_right(waiting, metrics, missing):
     assert unsettled(tally_of(A, seen("b", 4, [1]), waiting), metrics) == missing

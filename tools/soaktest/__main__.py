@@ -53,7 +53,7 @@ async def soak(plane: ControlPlane, arguments: argparse.Namespace) -> None:
         tally = Tally(nodes)
         checker = Checker(client, tally, int(plane.api.call("GET", PODS)["metadata"]["resourceVersion"]))
         async with asyncio.TaskGroup() as tasks:
-            guards = [tasks.create_task(checker.follow()), tasks.create_task(stage.watch_for_crash())]
+            guards = [tasks.create_task(checker.follow()), tasks.create_task(stage.watch_health())]
             await Soak(stage, client, tally, lane, arguments.seed).run(arguments.pods, arguments.faults)
             for guard in guards:
                 guard.cancel()

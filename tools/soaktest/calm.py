@@ -33,6 +33,8 @@ def unsettled(tally: Tally, metrics: Metrics) -> str | None:
                    f"not {booked.get(place)}"
     if (pending := metrics.total("gpushare_pending_pods")) != len(tally.waiting()):
         return f"the scheduler to count {len(tally.waiting())} waiting pods, not {pending:g}"
+    if (foreign := [value for _, value in metrics.samples("gpushare_foreign_binds_total")]) != [0]:
+        return f"the scheduler to count no bind as a second copy's, not {foreign}"
     return None
 
 

@@ -14,16 +14,20 @@ from soaktest.waiting import PATIENCE
 
 def kill_scheduler(stage: Stage, _: Random) -> None:
     """The next one starts once this one's writes have landed. None can know of a write after its list."""
-    stage.scheduler.kill()
-    wait_for(lambda: stage.proxy.idle, "the killed scheduler's calls to end", PATIENCE)
-    stage.start_scheduler()
+    with stage.handling_scheduler:
+        stage.scheduler.kill()
+        wait_for(lambda: stage.proxy.idle, "the killed scheduler's calls to end", PATIENCE)
+        stage.start_scheduler()
 
 
 def freeze_scheduler(stage: Stage, dice: Random) -> None:
     """Often for longer than its time-outs."""
-    stage.scheduler.send_signal(signal.SIGSTOP)
-    time.sleep(dice.uniform(0.2, 8))
-    stage.scheduler.send_signal(signal.SIGCONT)
+    with stage.handling_scheduler:
+        scheduler = stage.scheduler
+        scheduler.send_signal(signal.SIGSTOP)
+        time.sleep(dice.uniform(0.2, 8))
+        scheduler.send_signal(signal.SIGCONT)
+        scheduler.wait_until(lambda: scheduler.get("/metrics").status == HTTPStatus.OK, "its loop to run")
 
 
 def restart_api_server(stage: Stage, _: Random) -> None:

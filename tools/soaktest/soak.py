@@ -77,7 +77,7 @@ class Soak:
               f"{pid:16} {memory:13.1f}", flush=True)
 
     def _conclude(self) -> None:
-        tally, scheduler = self._tally, self._stage.scheduler
+        tally = self._tally
         print("", *(f"{self._struck[fault.name]:7}  {fault.name}" for fault in FAULTS), "", sep="\n")
         if tally.used != tally.capacity:
             raise ClusterError(f"only {tally.used} of {tally.capacity} units could be filled")
@@ -85,6 +85,4 @@ class Soak:
               f"with the cluster {tally.fullness_at_binds:.0%} full on average.\n"
               "After each storm no pod that fits was left waiting, and the scheduler's books were right.\n"
               f"No reservation leaked: the last scheduler filled all {tally.capacity} units.")
-        print(judge_growth(self._memory_by_pid[scheduler.pid]))
-        if foreign := scheduler.metrics().total("gpushare_foreign_binds_total"):
-            raise ClusterError(f"the scheduler took {foreign:g} of its own binds for a second copy's")
+        print(judge_growth(self._memory_by_pid[self._stage.scheduler.pid]))

@@ -1,7 +1,8 @@
 """The cluster under test: made-up nodes, and a scheduler that knows only the proxy."""
 
 import asyncio
-import signal
+import threading
+from http import HTTPStatus
 from itertools import count
 
 from devcluster import kubeconfig, manifests
@@ -31,10 +32,13 @@ def furnish(plane: ControlPlane, node_count: int) -> list[Json]:
 
 
 class Stage:
+    """While a fault holds `handling_scheduler`, the scheduler may be dead or unhealthy."""
+
     def __init__(self, plane: ControlPlane, nodes: list[Json], proxy: Proxy) -> None:
         self.plane = plane
         self.nodes = nodes
         self.proxy = proxy
+        self.handling_scheduler = threading.Lock()
         self._token_file = plane.folder / "token"
         self._token_serial = count()
         self._kubeconfig = kubeconfig.write(
@@ -56,7 +60,16 @@ class Stage:
         self.scheduler = Scheduler(
             self.plane.folder, *flags(kubeconfig=self._kubeconfig, request_timeout=2, watch_timeout=3))
 
-    async def watch_for_crash(self) -> None:
-        while (scheduler := self.scheduler).running or scheduler.wait() == -signal.SIGKILL:
+    async def watch_health(self) -> None:
+        """No fault outside the scheduler may end it, or have a liveness probe do so."""
+        while True:
+            await asyncio.to_thread(self._probe)
             await asyncio.sleep(0.5)
-        raise ClusterError(f"the scheduler exited with status {scheduler.wait()}")
+
+    def _probe(self) -> None:
+        with self.handling_scheduler:
+            if not self.scheduler.running:
+                raise ClusterError(f"the scheduler exited with status {self.scheduler.wait()}")
+            status, text = self.scheduler.get("/healthz")
+            if status not in (0, HTTPStatus.OK):  # A new one does not listen yet.
+                raise ClusterError(f"/healthz fails: {text.strip()}")
