@@ -107,7 +107,11 @@ class Daemon final : public HttpServer {
                     MHD_ConnectionNotificationCode what) {
     auto& open = *static_cast<OpenConnections*>(connections);
     const int socket = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
-    what == MHD_CONNECTION_NOTIFY_STARTED ? open.opened(socket) : open.closing(socket);
+    if (what == MHD_CONNECTION_NOTIFY_STARTED) {
+      open.opened(socket);
+    } else {
+      open.closing(socket);
+    }
   }
 
   static MHD_Result serve(void* self, MHD_Connection* connection, const char* path, const char* method,

@@ -19,7 +19,8 @@ Client::Client(EventLoop& loop, ClusterConfig config, ClientOptions options)
       options_(std::move(options)),
       authenticator_(std::make_unique<Authenticator>(loop_, config_)),
       channel_(open_channel()),
-      throttle_(options_.max_in_flight, options_.rate_limit) {}
+      throttle_(options_.max_in_flight, options_.rate_limit),
+      background_throttle_(std::max<std::size_t>(1, options_.max_in_flight / 2), {}) {}
 
 Client::~Client() = default;
 
@@ -44,19 +45,21 @@ std::deque<Client::Job>& Client::queue_of(Priority priority) {
 }
 
 void Client::launch_waiting() {
-  if (pause_.pending()) return;
   while (const std::optional<Priority> priority = next_in_line()) {
     const Instant now = instant_now();
-    if (now < throttle_.next_start()) {
-      pause_ = loop_.after(throttle_.next_start() - now, [this] { launch_waiting(); });
+    const Instant start = std::max(throttle_.next_start(), throttle_for(*priority).next_start());
+    if (now < start) {
+      pause_ = loop_.after(start - now, [this] { launch_waiting(); });
       return;
     }
     launch_first_of(*priority, now);
   }
 }
 
+// Background calls take up none of the window, or one that hangs could fill a narrow one.
 std::optional<Priority> Client::next_in_line() const {
-  if (flights_.size() >= window()) return std::nullopt;
+  if (flights_.size() >= options_.max_in_flight || flights_.size() - background_in_flight_ >= window())
+    return std::nullopt;
   if (waiting(Priority::Urgent) > 0) return Priority::Urgent;
   if (waiting(Priority::Normal) > 0) return Priority::Normal;
   if (waiting(Priority::Background) > 0 && background_in_flight_ < room_for_background())
@@ -67,7 +70,11 @@ std::optional<Priority> Client::next_in_line() const {
 // Background calls only trickle while others need the server, and leave room for those when they hang.
 std::size_t Client::room_for_background() const {
   const bool others_in_flight = flights_.size() > background_in_flight_;
-  return others_in_flight ? 1 : std::max<std::size_t>(1, window() / 2);
+  return others_in_flight ? 1 : std::min(window(), background_throttle_.window());
+}
+
+Throttle& Client::throttle_for(Priority priority) {
+  return priority == Priority::Background ? background_throttle_ : throttle_;
 }
 
 void Client::launch_first_of(Priority priority, Instant now) {
@@ -85,7 +92,11 @@ void Client::land(std::list<Flight>::iterator flight, Response response) {
   Job job = std::move(flight->job);
   flights_.erase(flight);
   if (job.request.priority == Priority::Background) --background_in_flight_;
-  if (response.ok()) throttle_.succeeded(instant_now());
+  if (response.ok()) {
+    const Instant now = instant_now();
+    throttle_.succeeded(now);
+    if (job.request.priority == Priority::Background) background_throttle_.succeeded(now);
+  }
 
   if (prepare_retry(job, response)) {
     std::deque<Job>& queue = queue_of(job.request.priority);
@@ -99,7 +110,7 @@ void Client::land(std::list<Flight>::iterator flight, Response response) {
 bool Client::prepare_retry(Job& job, const Response& response) {
   if (response.code == 401) return authenticator_->renewable() && !std::exchange(job.was_unauthorized, true);
   if (response.code != 429 || !job.request.retry_when_throttled) return false;
-  throttle_.throttled(response.retry_after, instant_now());
+  throttle_for(job.request.priority).throttled(response.retry_after, instant_now());
   return ++job.times_throttled <= options_.max_throttled_retries;
 }
 

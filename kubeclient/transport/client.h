@@ -77,6 +77,7 @@ class Client {
   void launch_waiting();
   std::optional<Priority> next_in_line() const;
   [[nodiscard]] std::size_t room_for_background() const;
+  Throttle& throttle_for(Priority priority);
   void launch_first_of(Priority priority, Instant now);
   void land(std::list<Flight>::iterator flight, Response response);
   bool prepare_retry(Job& job, const Response& response);
@@ -90,6 +91,8 @@ class Client {
   std::list<Flight> flights_;
   std::size_t background_in_flight_ = 0;
   Throttle throttle_;
+  // Background calls obey both. A server may limit events alone, which is no cause to hold up the rest.
+  Throttle background_throttle_;
   EventLoop::Timer pause_;
 };
 

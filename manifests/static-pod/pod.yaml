@@ -27,6 +27,8 @@ spec:
       livenessProbe:
         httpGet: {host: 127.0.0.1, port: 9410, path: /healthz}
         timeoutSeconds: 5
+        # Taking in a large cluster with little CPU fails it for long, and a restart would only begin anew.
+        failureThreshold: 12
       readinessProbe:
         httpGet: {host: 127.0.0.1, port: 9410, path: /readyz}
         timeoutSeconds: 5

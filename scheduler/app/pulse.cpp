@@ -2,11 +2,21 @@
 
 #include <utility>
 
+#include "common/work_clock.h"
+
 namespace gpushare::scheduler {
 
 Pulse::Pulse(kube::EventLoop& loop, std::function<void(Duration)> on_return)
     : loop_(loop), on_return_(std::move(on_return)) {
   beat();
+}
+
+Duration Pulse::excuse(const std::function<void()>& work) {
+  const WorkClock clock;
+  work();
+  const Duration taken = clock.elapsed();
+  last_beat_ = last_beat_.load() + taken;
+  return taken;
 }
 
 void Pulse::beat() {

@@ -18,8 +18,9 @@ class Pulse {
 
   // True until then. It may be asked from any thread.
   bool missed() const { return instant_now() - last_beat_.load() > kLongestGap; }
-  // Time that is not to count as a gap.
-  void excuse(Duration taken) { last_beat_ = last_beat_.load() + taken; }
+  // Does work that grows with the cluster, and returns how long it took. That is no gap: with little CPU,
+  // work that called for new lists would be followed by more.
+  Duration excuse(const std::function<void()>& work);
 
  private:
   void beat();

@@ -1,7 +1,10 @@
 #include "scheduler/app/routes.h"
 
+#include <atomic>
 #include <future>
+#include <optional>
 
+#include "common/work_clock.h"
 #include "scheduler/web/page.h"
 #include "scheduler/web/shared_reply.h"
 
@@ -10,21 +13,37 @@ namespace {
 
 constexpr std::string_view kLoopIsStuck = "the loop is not running";
 
+// Returns false, and never calls `work`, if the loop does not get round to it. Work that has begun is waited
+// for.
+bool run_on(kube::EventLoop& loop, const std::function<void()>& work) {
+  struct Errand {
+    std::atomic_flag claimed;
+    std::promise<void> done;
+  };
+  const auto errand = std::make_shared<Errand>();
+  const std::future<void> done = errand->done.get_future();
+  loop.post([errand, &work] {
+    if (errand->claimed.test_and_set()) return;
+    work();
+    errand->done.set_value();
+  });
+  done.wait_for(Pulse::kLongestGap);
+  if (!errand->claimed.test_and_set()) return false;
+  done.wait();
+  return true;
+}
+
 // A handler that calls `copy` on the loop's thread, and `reply` with the result on its own.
 template <typename Copy, typename Reply>
-HttpHandler from_loop(kube::EventLoop& loop, const Pulse& pulse, Copy copy, Reply reply) {
+HttpHandler from_loop(kube::EventLoop& loop, Pulse& pulse, Copy copy, Reply reply) {
   return web::SharedReply([&loop, &pulse, copy, reply]() mutable -> Result<web::SharedReply::Made> {
-    if (pulse.missed()) return fail("{}", kLoopIsStuck);
-    const auto timed_copy = [copy, asked = instant_now()] {
-      const Duration waited = instant_now() - asked;
-      return std::pair{copy(), waited};
-    };
-    const auto task = std::make_shared<std::packaged_task<decltype(timed_copy())()>>(timed_copy);
-    auto result = task->get_future();
-    loop.post([task] { (*task)(); });
-    if (result.wait_for(Pulse::kLongestGap) != std::future_status::ready) return fail("{}", kLoopIsStuck);
-    auto [copied, waited] = result.get();
-    return web::SharedReply::Made{reply(std::move(copied)), waited};
+    std::optional<decltype(copy())> copied;
+    Duration copying{};
+    const auto take_copy = [&] { copying = pulse.excuse([&] { copied = copy(); }); };
+    if (pulse.missed() || !run_on(loop, take_copy)) return fail("{}", kLoopIsStuck);
+    const WorkClock replying;
+    HttpReply made = reply(std::move(copied).value());
+    return web::SharedReply::Made{std::move(made), copying + replying.elapsed()};
   });
 }
 
@@ -35,9 +54,9 @@ HttpReply probe_reply(const Pulse& pulse, std::string_view trouble = "") {
 
 }  // namespace
 
-HttpServer::Routes make_routes(kube::EventLoop& loop, const Shell& shell, const Metrics& metrics,
+HttpServer::Routes make_routes(kube::EventLoop& loop, Shell& shell, const Metrics& metrics,
                                web::Audience audience) {
-  const Pulse& pulse = shell.pulse();
+  Pulse& pulse = shell.pulse();
   const auto gauges = [&shell] {
     return Gauges::of(shell.core(), shell.controllers(), shell.write_window(), wall_now());
   };

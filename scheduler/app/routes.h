@@ -7,7 +7,7 @@
 namespace gpushare::scheduler {
 
 // The probes cost the loop nothing. The others ask it for a copy of what they show, and never make it wait.
-HttpServer::Routes make_routes(kube::EventLoop& loop, const Shell& shell, const Metrics& metrics,
+HttpServer::Routes make_routes(kube::EventLoop& loop, Shell& shell, const Metrics& metrics,
                                web::Audience audience);
 
 }  // namespace gpushare::scheduler

@@ -83,7 +83,11 @@ void Shell::follow(const std::optional<TemplateName>& name,
 }
 
 void Shell::deliver(const Input& input) {
-  step(input);
+  if (std::holds_alternative<Listed>(input)) {
+    pulse_.excuse([&] { step(input); });
+  } else {
+    step(input);
+  }
   if (const auto* feed = std::get_if<FeedChanged>(&input)) {
     if (!feed->current) writer_.withdraw_decisions();
     publish_readiness();
@@ -97,8 +101,6 @@ void Shell::step(const Input& input) {
   const Effects effects = core_.step(input, {start, wall_now()});
   const Duration taken = instant_now() - start;
   controllers_.observe(input);
-  // With little CPU, a list that called for another would never end.
-  if (std::holds_alternative<Listed>(input)) pulse_.excuse(instant_now() - start);
   for (const Effect& effect : effects) {
     std::visit(Overloaded{[&](const Decided& decided) {
                             metrics_.time_decision(taken);

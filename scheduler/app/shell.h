@@ -29,9 +29,8 @@ class Shell {
   const Core& core() const { return core_; }
   const Controllers& controllers() const { return controllers_; }
   std::size_t write_window() const { return client_.window(); }
-
-  // These two are for any thread. The text is empty when ready.
-  const Pulse& pulse() const { return pulse_; }
+  Pulse& pulse() { return pulse_; }
+  // For any thread. Empty when ready.
   std::string why_not_ready() const;
 
  private:

@@ -163,10 +163,12 @@ void Writer::send_event(const kube::Event& event, WallTime when, kube::Client::C
 
 void Writer::write(const Chore& chore, std::function<void(const ChoreAnswered&)> on_answer) {
   const ActionWords& words = words_for(chore.action);
-  send(words.purpose, request_for(chore.action),
+  send(words.purpose, decided_in(era_, request_for(chore.action)),
        [this, id = words.id, key = chore.key,
         on_answer = std::move(on_answer)](const kube::Response& response) {
-         const WriteOutcome outcome = outcome_of(response);
+         // A refusal would be held against the object, in a warning event.
+         const WriteOutcome outcome =
+             response.outcome == kube::Outcome::Withdrawn ? WriteOutcome::kOutdated : outcome_of(response);
          metrics_.count_chore(id, id_of(outcome));
          on_answer({key, outcome, response.message});
        });

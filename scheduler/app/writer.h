@@ -23,7 +23,7 @@ class Writer {
 
   Writer(kube::Client& client, Metrics& metrics, const Pulse& pulse, Deliver deliver);
 
-  // Binds, preemptions and choices of volumes that have yet to be sent are answered as refused instead.
+  // What has yet to be sent, but for events and statuses, is answered as not applied instead.
   void withdraw_decisions() { ++era_; }
 
   void write(const Bind& bind);

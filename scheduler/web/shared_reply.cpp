@@ -13,7 +13,7 @@ constexpr Duration kCredit = 2s;
 // Waiting has a price because the probes queue behind it. Both parts are capped, or one stall would freeze
 // the reply for long.
 Duration price_of(Duration worked, Duration waited) {
-  return std::min<Duration>(10 * worked, 10s) + std::min<Duration>(2 * waited, 1s);
+  return std::min<Duration>(10 * worked, 2min) + std::min<Duration>(2 * waited, 1s);
 }
 
 }  // namespace
@@ -26,7 +26,7 @@ HttpReply SharedReply::operator()() {
   if (start < allowance_.next_use()) return last_;
   Result<Made> made = make_();
   if (!made) return {503, made.error().message + "\n"};
-  allowance_.spend(price_of(now_() - start - made->waited, made->waited), start);
+  allowance_.spend(price_of(made->worked, now_() - start - made->worked), start);
   last_ = (*std::move(made)).reply;
   return last_;
 }

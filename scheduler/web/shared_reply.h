@@ -13,7 +13,7 @@ class SharedReply {
  public:
   struct Made {
     HttpReply reply;
-    Duration waited{};  // For the loop to get round to it, which is no work.
+    Duration worked{};  // The rest of the time went on waiting for the loop.
   };
 
   explicit SharedReply(std::function<Result<Made>()> make, std::function<Instant()> now = instant_now);

@@ -11,6 +11,7 @@ from cluster import logged_errors, wait_for_metric, wait_not_ready
 from devcluster.fault_proxy import FaultProxy
 from devcluster.objects import node, pod
 from devcluster.pods import node_of
+from usage import mark_for_eviction
 from write_link import find_write_link
 
 ATTEMPTS = "gpushare_schedule_attempts_total"
@@ -33,13 +34,17 @@ def proxy(plane):
         yield started
 
 
-def test_binds_that_wait_for_their_turn_are_withdrawn_and_decided_anew(proxy, cluster):
+def test_writes_that_wait_for_their_turn_are_withdrawn_and_decided_anew(proxy, cluster):
     cluster.create(node("gpu-1", [16]), node("gpu-2", [16]))
     cluster.api.patch(node("gpu-2"), {"spec": {"unschedulable": True}})
-    scheduler = cluster.start_scheduler("--kube-api-qps", "1", "--kube-api-burst", "1", port=proxy.port)
+    marked = cluster.create(pod("marked", nodeName="gpu-1"))
+    scheduler = cluster.start_scheduler("--kube-api-qps", "1", "--kube-api-burst", "1", "--evict-marked",
+                                        port=proxy.port)
     watches = list(proxy.links)
     pods = cluster.api.create_all(pod(f"pod-{i}", 1) for i in range(16))
     wait_for_metric(scheduler, "gpushare_card_allocated_units", at_least=16)
+    mark_for_eviction(cluster, marked, "greedy")
+    scheduler.wait_until(lambda: "Evicting default/marked" in scheduler.log(), "an eviction to be queued")
 
     proxy.admits = False
     for link in watches:
@@ -49,9 +54,10 @@ def test_binds_that_wait_for_their_turn_are_withdrawn_and_decided_anew(proxy, cl
     unsent = [each for each in pods if not node_of(cluster.api.read(each))]
     assert len(unsent) == scheduler.metrics().total(ATTEMPTS, result="error") > 0
     assert "cannot bind a pod: the view of the cluster went stale" in scheduler.log()
+    wait_for_metric(scheduler, "gpushare_controller_writes_total", action="evict", result="outdated")
     assert scheduler.get("/healthz").status == 200
 
-    for each in unsent[1:]:
+    for each in [marked, *unsent[1:]]:
         cluster.api.delete(each)
     cluster.api.patch(node("gpu-1"), {"spec": {"unschedulable": True}})
     cluster.api.patch(node("gpu-2"), {"spec": {"unschedulable": False}})

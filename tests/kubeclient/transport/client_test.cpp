@@ -235,6 +235,26 @@ TEST_F(ClientTest, AfterThrottlingFewerAreInFlight) {
   EXPECT_EQ(client->in_flight(), 4U);
 }
 
+TEST_F(ClientTest, ThrottledBackgroundRequestsHoldUpOnlyTheirLike) {
+  serve({answer(429, "", "Retry-After: 60\r\n"), answer(201)});
+  send(post("/event", Priority::Background));
+  run_until(loop, [&] { return !failures.empty(); });
+  send(post("/next-event", Priority::Background));
+  EXPECT_TRUE(call(post("/bind")).ok());
+  EXPECT_EQ(client->window(), options.max_in_flight);
+  EXPECT_THAT(server->request_lines(), ElementsAre("POST /event", "POST /bind"));
+}
+
+TEST_F(ClientTest, ABackgroundRequestThatHangsDoesNotFillTheNarrowestWindow) {
+  serve({silence(), answer(429), answer(201)});
+  options.max_in_flight = 2;
+  options.request_timeout = 1h;
+  send(post("/event", Priority::Background));
+  run_until(loop, [&] { return !server->received().empty(); });
+  EXPECT_TRUE(call(post("/bind")).ok());
+  EXPECT_THAT(server->request_lines(), ElementsAre("POST /event", "POST /bind", "POST /bind"));
+}
+
 TEST_F(ClientTest, ARequestCanBeWithdrawnWhileItConnectsOrQueuesOrWaitsOutThrottling) {
   serve({answer(429), answer(201)});
   options.max_in_flight = 1;

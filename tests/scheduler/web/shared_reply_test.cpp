@@ -12,7 +12,7 @@ class SharedReplyTest : public testing::Test {
   Result<SharedReply::Made> make() {
     now += work + wait;
     if (stuck) return fail("stuck");
-    return SharedReply::Made{{200, std::to_string(++made)}, wait};
+    return SharedReply::Made{{200, std::to_string(++made)}, work};
   }
 
   void ask_without_pause_for(Duration duration) {
@@ -36,15 +36,21 @@ TEST_F(SharedReplyTest, IsFreshForAFewClients) {
 
 TEST_F(SharedReplyTest, TakesATenthOfTheTimeHoweverManyAsk) {
   ask_without_pause_for(100s);
-  EXPECT_NEAR(made, 10.0s / work, 5);
+  EXPECT_NEAR(made, 200, 5) << "10 s of work";
   EXPECT_EQ(&shared().body.text(), &shared().body.text()) << "the text is not copied";
+}
+
+TEST_F(SharedReplyTest, KeepsToThatWhenOneTakesSeconds) {
+  work = 10s;
+  ask_without_pause_for(250s);
+  EXPECT_EQ(made, 3);
 }
 
 TEST_F(SharedReplyTest, WaitsForABusyLoopHalfOfTheTimeAtMost) {
   work = {};
   wait = 50ms;
   ask_without_pause_for(100s);
-  EXPECT_NEAR(made, 50.0s / wait, 25);
+  EXPECT_NEAR(made, 1000, 25) << "50 s of waiting";
 }
 
 TEST_F(SharedReplyTest, IsSoonFreshAgainAfterAStall) {
