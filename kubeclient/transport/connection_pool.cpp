@@ -10,8 +10,8 @@ namespace {
 // Whatever arrives on a connection, libcurl goes through all its transfers, with two system calls for each.
 // So the more they are, the longer their answers are left to gather: a small part of the time that each waits
 // anyway.
-constexpr Duration kRestPerTransfer = std::chrono::microseconds(70);
-constexpr Duration kLongestRest = std::chrono::milliseconds(5);
+constexpr Duration kRestPerTransfer = std::chrono::microseconds(100);
+constexpr Duration kLongestRest = std::chrono::milliseconds(6);
 constexpr int kFewTransfers = 8;
 
 CURLM* make_multi_handle() {

@@ -15,7 +15,7 @@ namespace {
 
 // A few megabytes of events, and a few seconds of the API server's time.
 constexpr std::size_t kMostEventsWaiting = 4096;
-// The pods are in memory anyway, unless they have gone since.
+// Bounds the pods that are kept for their event alone, having gone since.
 constexpr std::size_t kMostPodsUnannounced = 50'000;
 
 std::string host_name() {

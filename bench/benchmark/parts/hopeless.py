@@ -1,6 +1,6 @@
-"""Pods that fit arrive and are deleted two seconds later, timed as in `arrivals`, beside pods that fit nowhere
-for seven reasons and have all been told why. Those name a scheduler of their own, which ours serves or not by
-turns, so the API server holds the same either way. After a first such run, nothing happens for a while.
+"""Pods that fit arrive and are deleted two seconds later, timed as in `arrivals`, beside pods that fit
+nowhere for seven reasons and have all been told why. Those name a scheduler of their own, which ours serves
+or not by turns, so the API server holds the same either way. After a first such run, all rests for a while.
 The writes are those to pods and events that the API server counts. The ratios allow a tenth for noise.
 """
 
