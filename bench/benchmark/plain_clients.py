@@ -1,9 +1,12 @@
 """Clients that have the scheduler's credentials and nothing to decide: they show the API server's limit."""
 
 import json
+import re
 import time
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
+from urllib.parse import quote
 
 from benchmark.machine import children_cpu_seconds
 from devcluster import manifests
@@ -31,21 +34,32 @@ def post_all(plane: ControlPlane, bodies: Mapping[str, Json], connections: int) 
     return cost
 
 
-def download_all(plane: ControlPlane, paths: Sequence[str], http_version: str) -> tuple[Cost, int]:
-    """All at once, with curl, to /dev/null. Also returns the number of bytes."""
+def download_all(plane: ControlPlane, lists: Sequence[Sequence[str]], http_version: str) -> tuple[Cost, int]:
+    """All lists at once and the pages of each in turn, with curl, to /dev/null. Also returns the bytes."""
     header = plane.folder / "curl.header"
     header.write_text(f"Authorization: Bearer {manifests.service_account_token(plane)}")
     server = plane.cluster_entry()["server"]
-    cost, sizes = _timed([
+    curl: Command = [
         "curl", "--disable", "--no-progress-meter", "--fail", "--fail-early", f"--http{http_version}",
-        "--parallel", "--parallel-immediate", "--noproxy", "*", "--cacert", plane.authority.certificate,
+        "--noproxy", "*", "--cacert", plane.authority.certificate,
         # For a client that calls itself curl, the API server indents its JSON to twice the size.
-        "--user-agent", PROGRAM, "--header", f"@{header}", "--write-out", "%{size_download}\n",
-        *(word for path in paths for word in ("--output", "/dev/null", server + path))])
+        "--user-agent", PROGRAM, "--header", f"@{header}", "--write-out", "%{size_download}\n"]
+    cost, sizes = _timed(*([*curl, *(word for page in pages for word in ("-o", "/dev/null", server + page))]
+                           for pages in lists))
     return cost, sum(map(int, sizes.split()))
 
 
-def _timed(command: Command) -> tuple[Cost, str]:
+def pages_of(plane: ControlPlane, path: str, size: int = 500) -> list[str]:
+    """The path of each page of a list, found by reading it once. They last for a few minutes."""
+    first = f"{path}{'&' if '?' in path else '?'}limit={size}"
+    pages = [first]
+    while token := re.search(rb'"continue":"([^"]+)"', plane.api.send("GET", pages[-1]).partition(b"[")[0]):
+        pages.append(f"{first}&continue={quote(token[1])}")
+    return pages
+
+
+def _timed(*commands: Command) -> tuple[Cost, str]:
     started, cpu_before = time.monotonic(), children_cpu_seconds()
-    printed = run(command)
+    with ThreadPoolExecutor(len(commands)) as pool:
+        printed = "".join(pool.map(run, commands))
     return Cost(time.monotonic() - started, children_cpu_seconds() - cpu_before), printed

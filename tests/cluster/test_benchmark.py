@@ -73,8 +73,10 @@ def test_the_plain_client_binds_as_the_scheduler_does(cluster):
 
 def test_the_bare_download_is_no_larger_than_a_schedulers(cluster):
     cluster.create(*map(Workload().node, range(5)))
-    _, received = plain_clients.download_all(cluster.plane, [NODES, NODES], "1.1")
-    assert received == pytest.approx(2 * len(cluster.api.send("GET", NODES)), rel=0.01)
+    pages = plain_clients.pages_of(cluster.plane, NODES, size=2)
+    assert len(pages) == 3
+    _, received = plain_clients.download_all(cluster.plane, [[NODES], pages], "1.1")
+    assert received == pytest.approx(2 * len(cluster.api.send("GET", NODES)), rel=0.05)
 
 
 def test_the_copied_pods_are_as_good_as_created_ones(cluster):

@@ -1,6 +1,6 @@
 """A contender starts on a full cluster in which one pod waits. Its time and memory are up to that pod's bind.
 The bare download is curl's, with the scheduler's token and selector: the pods and the nodes at once, each as
-one consistent list in JSON, with no pages and no compression, to /dev/null. The quicker protocol counts.
+one consistent list in JSON, with no compression, to /dev/null. The quickest way counts.
 """
 
 import time
@@ -26,7 +26,8 @@ TIME = Column("time", "{:.2f} s")
 CPU_TIME = Column("CPU time", "{:.2f} s")
 RECEIVED = Column("received", "{:,.0f} MiB")
 
-DOWNLOADS = {f"the bare download, HTTP/{http}": http for http in ("1.1", "2")}
+DOWNLOADS = {"the bare download, in pages": ("1.1", True), "the bare download, whole": ("1.1", False),
+             "the bare download, whole, HTTP/2": ("2", False)}
 _LISTS = [f"{PODS}?fieldSelector=status.phase!%3DSucceeded", NODES]
 
 
@@ -37,7 +38,7 @@ def measure(plan: Plan) -> Outcome:
         populate(plane, nodes, pods)
         runs: dict[str, Run] = {}
         if plan.with_plain_clients:
-            runs |= {title: partial(_download, plane, http) for title, http in DOWNLOADS.items()}
+            runs |= {title: partial(_download, plane, *way) for title, way in DOWNLOADS.items()}
         runs |= {each.title: partial(_start, plane, each) for each in plan.among("ours", "tuned")}
         results = take_turns(runs, plan.rounds)
 
@@ -47,8 +48,9 @@ def measure(plan: Plan) -> Outcome:
         Goal("memory, to kube-scheduler", ratio(results, PEAK_MEMORY, OURS.title, TUNED.title), at_most=0.1)])
 
 
-def _download(plane: ControlPlane, http: str) -> Figures:
-    cost, received = plain_clients.download_all(plane, _LISTS, http)
+def _download(plane: ControlPlane, http: str, paged: bool) -> Figures:
+    lists = [plain_clients.pages_of(plane, path) if paged else [path] for path in _LISTS]
+    cost, received = plain_clients.download_all(plane, lists, http)
     return {TIME: cost.seconds, CPU_TIME: cost.cpu_seconds, RECEIVED: received / 2**20}
 
 
