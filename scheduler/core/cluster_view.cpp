@@ -96,6 +96,7 @@ void ClusterView::place(PodInfo pod) {
       old.object = std::move(pod.object);
       entry.key() = old.uid();
       pods_.insert(std::move(entry));
+      mix_.include(old);
       return;
     }
     pod.doomed = old.doomed;

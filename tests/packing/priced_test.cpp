@@ -146,5 +146,16 @@ TEST(Mix, KeepsPodsThatWaitOrHaveGoneAndMeasuresTheTurnover) {
   EXPECT_EQ(core.view().mix().size(), 200);
 }
 
+TEST(Mix, KeepsNoOutdatedVersionOfAPodAlive) {
+  scheduler::ClusterView view;
+  kube::Ref<kube::Pod> first = pod().share(4).on("node", 0).build();
+  const std::weak_ptr<const kube::Pod> outdated = first;
+  view.put(std::move(first));
+  view.put(pod().share(4).on("node", 0).version(2));
+  view.take_changes();
+  EXPECT_EQ(view.mix().size(), 1U);
+  EXPECT_TRUE(outdated.expired());
+}
+
 }  // namespace
 }  // namespace gpushare::test
