@@ -43,7 +43,9 @@ Duration Agent::round(Instant now) {
   if (node && !std::exchange(inherited_faults_, true)) inherit_faults(*node);
   const std::optional<CardMonitor::Reading> reading = monitor_.read();
   if (!node || !reading) {
-    set_readiness(Error{node ? "NVIDIA's driver has not answered yet" : cluster_.trouble()});
+    const std::string cause = node ? "NVIDIA's driver has not answered yet" : cluster_.trouble();
+    // There is no trouble if the node has come since it was asked for, and an empty cause would mean ready.
+    set_readiness(Error{cause.empty() ? "the node has only just been read" : cause});
     return kRoundPeriod;
   }
 

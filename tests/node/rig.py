@@ -139,6 +139,7 @@ class Rig:
         for agent in agents:
             print(agent.log())
             assert self.token not in agent.log()
+            assert "not ready: \n" not in agent.log(), "with no cause, /readyz passes"
         assert set(statuses) <= {0, -signal.SIGKILL}
 
 
