@@ -2,8 +2,8 @@
 
 #include "kubeclient/api/pod.h"
 
-// What we keep of a spec or a status is the same for most replicas, and for many other pods. Sharing it
-// halves the memory that a large cluster takes.
+// What we keep of a spec or a status is the same for most replicas, and for many other pods. Unshared,
+// it would be most of a pod's memory.
 namespace gpushare::kube {
 
 // Each gives the value that an earlier call on this thread gave, if that is equal, recent and still in use.

@@ -10,7 +10,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// The pause between two spreadings of the news. It is a hundred times what one takes.
+// The pause between two spreadings of the news grows with the pods, as the work of one does.
 constexpr Duration kSpreadingPerPod = 10us;
 
 // A change that does not let a pod in may still outdate its message, or let it preempt, so it is tried in
