@@ -4,7 +4,7 @@ import time
 from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor
 
-from benchmark.arena import RUN_PODS
+from benchmark.arena import RUN_PODS, collect_garbage
 from benchmark.contenders import Contender
 from benchmark.figures import Column, Figures, percentile
 from benchmark.machine import cpu_seconds
@@ -26,6 +26,7 @@ def time_stream(api: Api, contender: Contender, scheduler: Process, count: int, 
     """Once more than `staying` pods have come, each arrival is matched by the deletion of the oldest."""
     pods = [Workload().pod(index, contender.scheduler_name) for index in range(count + 1)]
     _wait_until_it_binds(api, scheduler, pods.pop())
+    collect_garbage(api)
     cpu_before = cpu_seconds(scheduler.pid)
     with observe_binds(api) as observer:
         sent = _send_steadily(api, observer, pods, staying)

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from benchmark import etcd, plain_clients
-from benchmark.arena import RUN_PODS, start_arena
+from benchmark.arena import RUN_PODS, collect_garbage, start_arena
 from benchmark.bindings import binding
 from benchmark.contenders import OURS, TUNED, Contender
 from benchmark.events import count_events, wait_for_last_event
@@ -52,6 +52,7 @@ class Backlog:
         api = self.plane.api
         pods = self.plane.unchecked.create_all(
             self.workload.pod(index, addressee.scheduler_name) for index in range(self.pods))
+        collect_garbage(api)
         with observe_binds(api) as observer:
             costs = bind(pods, observer)
         verify(addressee, self.workload, api.items(NODES), api.items(RUN_PODS))

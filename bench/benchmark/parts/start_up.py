@@ -7,7 +7,7 @@ import time
 from functools import partial
 
 from benchmark import plain_clients
-from benchmark.arena import start_arena
+from benchmark.arena import collect_garbage, start_arena
 from benchmark.contenders import OURS, TUNED, Contender
 from benchmark.figures import PEAK_MEMORY, Column, Figures, Run, take_turns
 from benchmark.goals import Goal, Outcome, ratio
@@ -50,6 +50,7 @@ def measure(plan: Plan) -> Outcome:
 
 def _download(plane: ControlPlane, http: str, paged: bool) -> Figures:
     lists = [plain_clients.pages_of(plane, path) if paged else [path] for path in _LISTS]
+    collect_garbage(plane.api)
     cost, received = plain_clients.download_all(plane, lists, http)
     return {TIME: cost.seconds, CPU_TIME: cost.cpu_seconds, RECEIVED: received / 2**20}
 
@@ -57,6 +58,7 @@ def _download(plane: ControlPlane, http: str, paged: bool) -> Figures:
 def _start(plane: ControlPlane, contender: Contender) -> Figures:
     api = plane.api
     waiting = api.create(pod("waiting", CARDS[0] // 2, scheduler=contender.scheduler_name))
+    collect_garbage(api)
     with observe_binds(api) as observer, contender.start(plane) as scheduler:
         started = time.monotonic()
         observer.wait(1, scheduler)
