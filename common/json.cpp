@@ -9,19 +9,35 @@
 
 namespace gpushare::json {
 
-// Reads numbers itself, and only whole ones. RapidJSON 1.1's conversion of the others reads out of bounds
-// on an exponent such as that of 0.00000000001e-2147483639, which any user can put in an annotation.
 struct Tree : rapidjson::Document {
   explicit Tree(rapidjson::MemoryPoolAllocator<>& pool) : rapidjson::Document(&pool) {}
 
+  // Reads numbers itself, and only whole ones. RapidJSON 1.1's conversion of the others reads out of bounds
+  // on an exponent such as that of 0.00000000001e-2147483639, which any user can put in an annotation.
   bool RawNumber(const char* digits, rapidjson::SizeType length, bool /*copy*/) {
     const std::optional<std::int64_t> whole = parse_integer({digits, length});
     return whole ? Int64(*whole) : Double(0);
   }
 
-  rapidjson::ParseResult parse_in_place(std::string& text) {
-    constexpr unsigned kFlags =
-        rapidjson::kParseInsituFlag | rapidjson::kParseIterativeFlag | rapidjson::kParseNumbersAsStringsFlag;
+  bool StartObject() { return --levels_left >= 0 && rapidjson::Document::StartObject(); }
+  bool StartArray() { return --levels_left >= 0 && rapidjson::Document::StartArray(); }
+
+  bool EndObject(rapidjson::SizeType members) {
+    ++levels_left;
+    return rapidjson::Document::EndObject(members);
+  }
+
+  bool EndArray(rapidjson::SizeType items) {
+    ++levels_left;
+    return rapidjson::Document::EndArray(items);
+  }
+
+  template <rapidjson::ParseFlag Method>
+  rapidjson::ParseResult parse_in_place(std::string& text, std::size_t deepest) {
+    constexpr unsigned kFlags = rapidjson::kParseInsituFlag | rapidjson::kParseNumbersAsStringsFlag | Method;
+    SetNull();
+    GetAllocator().Clear();
+    levels_left = static_cast<std::ptrdiff_t>(deepest);
     rapidjson::InsituStringStream input(text.data());
     rapidjson::ParseResult result;
     const auto read = [&](rapidjson::Document& /*self*/) {
@@ -31,6 +47,8 @@ struct Tree : rapidjson::Document {
     Populate(read);
     return result;
   }
+
+  std::ptrdiff_t levels_left = 0;
 };
 
 View::View(const rapidjson::Value& value) : value_(value.IsNull() ? nullptr : &value) {}
@@ -91,13 +109,17 @@ Result<View> Parser::parse(std::string_view text) {
   if (const std::size_t at = text.find('\0'); at != std::string_view::npos) {
     return fail("invalid JSON at byte {}: A NUL character.", at);
   }
-  storage_->tree.SetNull();
-  storage_->pool.Clear();
-  storage_->text = text;
-  if (const rapidjson::ParseResult result = storage_->tree.parse_in_place(storage_->text); result.IsError()) {
+  // Recursion is the quicker way, but only the other is safe at any depth.
+  constexpr std::size_t kDeepestRecursion = 64;
+  Tree& tree = storage_->tree;
+  std::string& copy = storage_->text;
+  rapidjson::ParseResult result =
+      tree.parse_in_place<rapidjson::kParseNoFlags>(copy = text, kDeepestRecursion);
+  if (result.IsError())
+    result = tree.parse_in_place<rapidjson::kParseIterativeFlag>(copy = text, text.size());
+  if (result.IsError())
     return fail("invalid JSON at byte {}: {}", result.Offset(), rapidjson::GetParseError_En(result.Code()));
-  }
-  return View(storage_->tree);
+  return View(tree);
 }
 
 }  // namespace gpushare::json

@@ -56,6 +56,21 @@ TEST(JsonParser, SurvivesAnyDepthAndIsReusable) {
   EXPECT_EQ(parser.parse(std::string(R"("outlives its text")"))->text(), "outlives its text");
 }
 
+// The parser changes its method part of the way down, and must then read the escapes afresh.
+TEST(JsonParser, ReadsTheSameAtEveryDepth) {
+  Parser parser;
+  std::string nested = "7";
+  for (int depth = 1; depth <= 200; ++depth) {
+    nested = depth % 2 == 0 ? "[" + nested + "]" : R"({"in": )" + nested + "}";
+    const View root = *parser.parse(R"({"before": "a\\n\"", "in": )" + nested + R"(, "after": 1})");
+    EXPECT_EQ(root["before"].text(), R"(a\n")") << depth;
+    EXPECT_EQ(root["after"].integer(), 1) << depth;
+    View inner = root["in"];
+    for (int left = depth; left > 0; --left) inner = left % 2 == 0 ? *inner.items().begin() : inner["in"];
+    EXPECT_EQ(inner.integer(), 7) << depth;
+  }
+}
+
 TEST(JsonText, IsSpelledInTheDocumentsOwnShape) {
   EXPECT_EQ(object({{"a\"", array({1, true, nullptr, "\n\\", std::string_view()})}, {"b", object({})}}).str(),
             R"({"a\"":[1,true,null,"\n\\",""],"b":{}})");
