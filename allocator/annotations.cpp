@@ -75,14 +75,16 @@ std::string own_record(const kube::Pod& pod, const GpuRequest& request, const Al
       .str();
 }
 
-void add_aliyun_record(kube::StringMap& annotations, MiB share, const Card& card, WallTime now) {
-  annotations.set(names::kAliyunIndex, std::to_string(card.index));
-  annotations.set(names::kAliyunPodTotal, std::to_string(to_whole_units(share)));
-  annotations.set(names::kAliyunCardSize, std::to_string(to_whole_units(card.memory)));
+using Entries = std::vector<std::pair<std::string_view, std::string>>;
+
+void add_aliyun_record(Entries& entries, MiB share, const Card& card, WallTime now) {
+  entries.emplace_back(names::kAliyunIndex, std::to_string(card.index));
+  entries.emplace_back(names::kAliyunPodTotal, std::to_string(to_whole_units(share)));
+  entries.emplace_back(names::kAliyunCardSize, std::to_string(to_whole_units(card.memory)));
   // Aliyun's device plugin serves the oldest pod of the right size that is not yet assigned.
-  annotations.set(names::kAliyunAssigned, "false");
-  annotations.set(names::kAliyunAssumeTime,
-                  std::to_string(std::chrono::nanoseconds(now.time_since_epoch()).count()));
+  entries.emplace_back(names::kAliyunAssigned, "false");
+  entries.emplace_back(names::kAliyunAssumeTime,
+                       std::to_string(std::chrono::nanoseconds(now.time_since_epoch()).count()));
 }
 
 }  // namespace
@@ -99,16 +101,16 @@ Allocation recorded_allocation(const kube::Pod& pod) {
 kube::StringMap allocation_annotations(const kube::Pod& pod, const std::optional<GpuRequest>& request,
                                        const Allocation& allocation, const Ledger& ledger, WallTime now) {
   // A Binding cannot remove a key, and every reader takes an empty value for none.
-  kube::StringMap annotations;
+  Entries entries;
   for (const std::string_view key : kRecordKeys) {
-    if (pod.meta.annotations.contains(key)) annotations.set(key, "");
+    if (pod.meta.annotations.contains(key)) entries.emplace_back(key, "");
   }
-  if (!request || allocation.empty()) return annotations;
-
-  annotations.set(names::kAllocation, own_record(pod, *request, allocation, ledger));
-  if (allocation.size() == 1 && request->resource() == names::kGpuMemory)
-    add_aliyun_record(annotations, request->per_card, card_in(ledger, allocation.front()), now);
-  return annotations;
+  if (request && !allocation.empty()) {
+    entries.emplace_back(names::kAllocation, own_record(pod, *request, allocation, ledger));
+    if (allocation.size() == 1 && request->resource() == names::kGpuMemory)
+      add_aliyun_record(entries, request->per_card, card_in(ledger, allocation.front()), now);
+  }
+  return kube::StringMap(std::vector<kube::StringMap::Entry>(entries.begin(), entries.end()));
 }
 
 }  // namespace gpushare
