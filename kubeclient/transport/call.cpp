@@ -5,8 +5,8 @@
 
 namespace gpushare::kube {
 
-Call::Call(Channel& channel, const Request& request, Deadlines deadlines, Handlers handlers)
-    : channel_(channel), request_(request), deadlines_(deadlines), handlers_(std::move(handlers)) {
+Call::Call(Channel& channel, const Request& request, Timeouts timeouts, Handlers handlers)
+    : channel_(channel), request_(request), timeouts_(timeouts), handlers_(std::move(handlers)) {
   ticket_ = channel_.authenticator().get([this](const Result<SharedCredentials>& got) { start(got); });
 }
 
@@ -23,7 +23,7 @@ void Call::start(const Result<SharedCredentials>& credentials) {
   });
   session_->pool.add(*transfer_);
   started_ = instant_now();
-  set_deadline(deadlines_.first_byte);
+  set_deadline(timeouts_.first_byte);
 }
 
 void Call::end_unsent(Response response) {
@@ -31,8 +31,8 @@ void Call::end_unsent(Response response) {
 }
 
 void Call::set_deadline(Duration silence) {
-  const Duration left = deadlines_.whole - (instant_now() - started_);
-  const std::chrono::duration<double> limit = silence < left ? silence : deadlines_.whole;
+  const Duration left = timeouts_.whole - (instant_now() - started_);
+  const std::chrono::duration<double> limit = silence < left ? silence : timeouts_.whole;
   deadline_ = channel_.loop().after(std::min(silence, left), [this, limit] {
     session_->suspect = true;
     end(transfer_->unanswered(fmt::format("timed out after {:g} s", limit.count())));
@@ -43,7 +43,7 @@ void Call::deliver_news() {
   bool wanted = true;
   if (handlers_.on_bytes && transfer_->succeeding()) wanted = handlers_.on_bytes(transfer_->take_body());
   if (wanted && !transfer_->finished()) {
-    set_deadline(deadlines_.next_byte);
+    set_deadline(timeouts_.next_byte);
     return;
   }
   if (transfer_->failed()) session_->suspect = true;

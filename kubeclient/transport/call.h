@@ -10,7 +10,7 @@
 namespace gpushare::kube {
 
 // Each counts from when the call has its credentials.
-struct Deadlines {
+struct Timeouts {
   static constexpr Duration kNone = std::chrono::hours{24 * 365};
 
   Duration first_byte = kNone;  // This and the next are for streamed calls.
@@ -31,7 +31,7 @@ class Call {
   };
 
   // `request` must outlive the call.
-  Call(Channel& channel, const Request& request, Deadlines deadlines, Handlers handlers);
+  Call(Channel& channel, const Request& request, Timeouts timeouts, Handlers handlers);
   Call(const Call&) = delete;
   Call& operator=(const Call&) = delete;
   ~Call();
@@ -46,7 +46,7 @@ class Call {
 
   Channel& channel_;
   const Request& request_;
-  Deadlines deadlines_;
+  Timeouts timeouts_;
   Handlers handlers_;
   Instant started_;
   Authenticator::Ticket ticket_;

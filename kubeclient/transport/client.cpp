@@ -84,7 +84,7 @@ void Client::launch_first_of(Priority priority, Instant now) {
   const auto flight = flights_.insert(flights_.end(), {.job = std::move(queue.front())});
   queue.pop_front();
   flight->call = std::make_unique<Call>(
-      *channel_, flight->job.request, Deadlines{.whole = options_.request_timeout},
+      *channel_, flight->job.request, Timeouts{.whole = options_.request_timeout},
       Call::Handlers{.on_end = [this, flight](Response response) { land(flight, std::move(response)); }});
 }
 

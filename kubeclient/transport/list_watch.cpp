@@ -65,14 +65,14 @@ class ListWatch::Driver {
     machine_.current() ? sink_.current() : sink_.interrupted(machine_.cause());
   }
 
-  void start_call(std::vector<std::string> query, Deadlines deadlines, Call::Handlers handlers) {
+  void start_call(std::vector<std::string> query, Timeouts timeouts, Call::Handlers handlers) {
     if (!options_.field_selector.empty())
       query.push_back("fieldSelector=" + url_escape(options_.field_selector));
     if (!options_.label_selector.empty())
       query.push_back("labelSelector=" + url_escape(options_.label_selector));
     call_.reset();
     request_.path = options_.path + (query.empty() ? "" : "?") + join(query, "&");
-    call_.emplace(*channel_, request_, deadlines, std::move(handlers));
+    call_.emplace(*channel_, request_, timeouts, std::move(handlers));
   }
 
   // With no resourceVersion: any other list may be stale, and hide a pod that was just bound.

@@ -147,6 +147,8 @@ void Transfer::prepare(const Request& request, bool streamed, std::function<void
   // A URL that is too long, from a continue token say, fails this request only.
   if (curl_easy_setopt(handle(), CURLOPT_URL, (base_url_ + request.path).c_str()) != CURLE_OK)
     set(CURLOPT_URL, "");
+  // A stream has its connection to itself, where HTTP/2 would only add work: a fifth, for a large list.
+  set<long>(CURLOPT_HTTP_VERSION, streamed ? CURL_HTTP_VERSION_1_1 : CURL_HTTP_VERSION_NONE);
   set(CURLOPT_CUSTOMREQUEST, method_name(request.method));
   set_headers(progress_.writes ? request.content_type : std::string());
   if (progress_.writes) {

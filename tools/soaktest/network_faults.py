@@ -9,7 +9,7 @@ from itertools import count
 from random import Random
 
 from devcluster.api import Json
-from soaktest.http2 import Call
+from soaktest.calls import Call
 from soaktest.proxy import Proxy
 
 _JSON = {"content-type": "application/json"}
@@ -64,13 +64,13 @@ async def silence_watch(proxy: Proxy, dice: Random) -> bool:
 
 
 async def cut_watch(proxy: Proxy, dice: Random) -> bool:
-    """In the middle of an object, it ends as if all were well, or its stream or connection is reset."""
+    """In the middle of an object, it ends as if all were well, or its connection is reset."""
     async with proxy.intercept(_some_watch(dice)) as watch:
         if (piece := await proxy.relay(watch, _some_piece(dice))) is None:
             return False
         part = piece[:dice.randint(1, len(piece))]
         await watch.send(part)
-        dice.choice([watch.end, watch.reset, watch.connection.reset])()
+        dice.choice([watch.end, watch.connection.reset])()
         return not part.endswith(b"\n")
 
 

@@ -1,6 +1,7 @@
 """Stands between the scheduler and the API server, and lets a fault take over any one call.
 
-The scheduler speaks HTTP/2 over TLS to it. Its token passes through, so the API server judges its rights.
+The scheduler speaks HTTP/2 and HTTP/1.1 over TLS to it, as it would to the API server. Its token passes
+through, so the API server judges its rights.
 """
 
 import asyncio
@@ -15,9 +16,12 @@ from yarl import URL
 
 from devcluster.control_plane import ControlPlane
 from devcluster.ports import LOOPBACK, reserve_port
+from soaktest.calls import Call, Connection, Dialect
 from soaktest.client import open_session
-from soaktest.http2 import Call, Connection
+from soaktest.http1 import Http1
+from soaktest.http2 import Http2
 
+_DIALECTS: dict[str, type[Dialect]] = {"h2": Http2, "http/1.1": Http1}
 _REPLY_HEADERS = ("content-type", "content-encoding", "retry-after")
 
 
@@ -44,7 +48,7 @@ class Proxy:
         return not self._connections and not self._calls
 
     def accept(self) -> Connection:
-        return Connection(self._dispatch, self._connections)
+        return Connection(_DIALECTS, self._dispatch, self._connections)
 
     def hang_up(self) -> None:
         for connection in list(self._connections):
@@ -107,7 +111,7 @@ async def start_proxy(plane: ControlPlane) -> AsyncIterator[Proxy]:
     pair = plane.authority.issue_server("proxy", [f"IP:{LOOPBACK}"])
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     tls.load_cert_chain(pair.certificate, pair.key)
-    tls.set_alpn_protocols(["h2"])
+    tls.set_alpn_protocols(list(_DIALECTS))
     async with open_session(plane) as upstream, asyncio.TaskGroup() as tasks:
         proxy = Proxy(upstream, tasks)
         server = await asyncio.get_running_loop().create_server(proxy.accept, LOOPBACK, proxy.port, ssl=tls)
