@@ -6,9 +6,9 @@
 #include <thread>
 #include <vector>
 
-#include "agent/app/guarded.h"
 #include "agent/core/health.h"
 #include "agent/nvml/session.h"
+#include "common/guarded.h"
 
 namespace gpushare::agent {
 

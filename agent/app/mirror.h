@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "agent/app/guarded.h"
 #include "common/clock.h"
+#include "common/guarded.h"
 #include "kubeclient/transport/list_watch.h"
 
 namespace gpushare::agent {

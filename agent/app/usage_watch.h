@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "agent/app/cluster.h"
-#include "agent/app/guarded.h"
 #include "agent/core/standing.h"
 #include "agent/usage/auditor.h"
+#include "common/guarded.h"
 
 namespace gpushare::agent {
 

@@ -50,11 +50,6 @@ void Shell::shut_down() {
   stop_when_done(instant_now());
 }
 
-std::string Shell::why_not_ready() const {
-  const std::scoped_lock lock(readiness_mutex_);
-  return why_not_ready_;
-}
-
 void Shell::start_feeds() {
   feeds_.clear();
   for (std::size_t kind = 0; kind < kube::kKindCount; ++kind) {
@@ -149,10 +144,7 @@ std::string Shell::find_trouble() const {
   return core_.view_is_current() ? "" : "still reading the cluster";
 }
 
-void Shell::publish_readiness() {
-  const std::scoped_lock lock(readiness_mutex_);
-  why_not_ready_ = find_trouble();
-}
+void Shell::publish_readiness() { why_not_ready_.set(find_trouble()); }
 
 // Each cause is logged once, however many kinds and retries meet it.
 void Shell::log_readiness() {

@@ -1,10 +1,10 @@
 #pragma once
 
 #include <list>
-#include <mutex>
 #include <set>
 #include <string>
 
+#include "common/guarded.h"
 #include "kubeclient/transport/client.h"
 #include "scheduler/app/feed.h"
 #include "scheduler/app/metrics.h"
@@ -31,7 +31,7 @@ class Shell {
   std::size_t write_window() const { return client_.window(); }
   Pulse& pulse() { return pulse_; }
   // For any thread. Empty when ready.
-  std::string why_not_ready() const;
+  std::string why_not_ready() const { return why_not_ready_.copy(); }
 
  private:
   void start_feeds();
@@ -61,8 +61,7 @@ class Shell {
   Instant timer_due_ = kNever;
   std::set<std::string> logged_troubles_;
   bool stopping_ = false;
-  mutable std::mutex readiness_mutex_;
-  std::string why_not_ready_;
+  Guarded<std::string> why_not_ready_;
 };
 
 }  // namespace gpushare::scheduler

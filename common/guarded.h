@@ -3,7 +3,7 @@
 #include <mutex>
 #include <utility>
 
-namespace gpushare::agent {
+namespace gpushare {
 
 // A value that threads share.
 template <typename T>
@@ -37,4 +37,4 @@ class Guarded {
   T value_{};
 };
 
-}  // namespace gpushare::agent
+}  // namespace gpushare
