@@ -6,8 +6,8 @@
 
 #include "cli/fit/holds.h"
 #include "common/text.h"
+#include "scheduler/core/attempt.h"
 #include "scheduler/core/explain.h"
-#include "scheduler/core/tiers/early_preemption.h"
 #include "scheduler/core/volumes/claims.h"
 
 namespace gpushare::cli {
@@ -63,25 +63,26 @@ class Rehearsal {
 
  private:
   Result<Fit::Replica> place(const PodInfo& waiting) {
-    const PodInfo pod = scheduler::held_to_early_unit(waiting, view_, settings_).value_or(waiting);
-    std::vector<std::string> victims;
-    scheduler::Decision decision = scheduler::decide(view_, pod, settings_);
-    if (const auto* no_fit = std::get_if<scheduler::NoFit>(&decision)) {
-      const scheduler::Preemption preemption = scheduler::plan_preemption(view_, pod, *no_fit, settings_);
-      if (!preemption.clearance) return Error{explain(*no_fit) + explain(preemption)};
-      victims = clear(pod, *preemption.clearance);
-      decision = scheduler::decide(view_, pod, settings_);
-    }
-    const auto* placement = std::get_if<scheduler::Placement>(&decision);
-    if (placement == nullptr) return Error{explain(std::get<scheduler::NoFit>(decision))};
+    const scheduler::Attempt tried(view_, waiting, settings_);
+    if (tried.placement() != nullptr) return book(tried.pod(), *tried.placement(), {});
+    const scheduler::Preemption& preemption = tried.preemption();
+    if (!preemption.clearance) return Error{explain(tried.no_fit()) + explain(preemption)};
 
-    const std::string& node = placement->node->name();
-    for (const kube::Object& changed : scheduler::objects_changed_by(placement->volumes, node))
+    std::vector<std::string> victims = clear(tried.pod(), *preemption.clearance);
+    const scheduler::Decision decision = scheduler::decide(view_, tried.pod(), settings_);
+    if (const auto* no_fit = std::get_if<scheduler::NoFit>(&decision)) return Error{explain(*no_fit)};
+    return book(tried.pod(), std::get<scheduler::Placement>(decision), std::move(victims));
+  }
+
+  Fit::Replica book(const PodInfo& pod, const scheduler::Placement& placement,
+                    std::vector<std::string> victims) {
+    const std::string& node = placement.node->name();
+    for (const kube::Object& changed : scheduler::objects_changed_by(placement.volumes, node))
       view_.assume(changed);
     view_.withdraw_nomination(pod.uid());
-    view_.place(pod.on(node, placement->cards));
-    settle_holds(*placement->node, view_);
-    return Fit::Replica{node, placement->cards, std::move(victims)};
+    view_.place(pod.on(node, placement.cards));
+    settle_holds(*placement.node, view_);
+    return {node, placement.cards, std::move(victims)};
   }
 
   // Returns the names of the victims. Lower pods that are leaving anyway go with them.

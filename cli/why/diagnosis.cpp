@@ -7,8 +7,8 @@
 #include "cli/why/remedies.h"
 #include "cli/why/stand_ins.h"
 #include "common/text.h"
+#include "scheduler/core/attempt.h"
 #include "scheduler/core/explain.h"
-#include "scheduler/core/tiers/early_preemption.h"
 #include "scheduler/core/tiers/tiers.h"
 
 namespace gpushare::cli {
@@ -79,9 +79,9 @@ std::vector<std::string> waiting_advice(const PodInfo& pod, const scheduler::NoF
 }
 
 Diagnosis diagnose_unplaced(const PodInfo& waiting, ClusterView& view, const scheduler::Settings& settings) {
-  const PodInfo pod = scheduler::held_to_early_unit(waiting, view, settings).value_or(waiting);
-  const scheduler::Decision decision = scheduler::decide(view, pod, settings);
-  if (const auto* placement = std::get_if<scheduler::Placement>(&decision)) {
+  const scheduler::Attempt tried(view, waiting, settings);
+  const PodInfo& pod = tried.pod();
+  if (const scheduler::Placement* placement = tried.placement()) {
     Diagnosis fits{.state = "fits",
                    .summary = "It fits now.",
                    .node = placement->node->name(),
@@ -92,8 +92,8 @@ Diagnosis diagnose_unplaced(const PodInfo& waiting, ClusterView& view, const sch
                    "If it stays pending, `kubectl gpushare doctor` tells whether the scheduler runs."};
     return fits;
   }
-  const auto& no_fit = std::get<scheduler::NoFit>(decision);
-  const scheduler::Preemption preemption = scheduler::plan_preemption(view, pod, no_fit, settings);
+  const scheduler::NoFit& no_fit = tried.no_fit();
+  const scheduler::Preemption& preemption = tried.preemption();
   Diagnosis diagnosis{.state = preemption.clearance ? "preempts" : "waits",
                       .message = explain(no_fit) + explain(preemption),
                       .obstacles = find_obstacles(pod, view)};

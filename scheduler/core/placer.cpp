@@ -6,7 +6,6 @@
 #include "common/backoff.h"
 #include "scheduler/core/explain.h"
 #include "scheduler/core/pod_events.h"
-#include "scheduler/core/tiers/early_preemption.h"
 #include "scheduler/core/tiers/tiers.h"
 
 namespace gpushare::scheduler {
@@ -102,12 +101,11 @@ void Placer::advance() {
 }
 
 void Placer::attempt(const PodInfo& waiting) {
-  const std::optional<PodInfo> held = held_to_early_unit(waiting, view_, settings_);
-  const PodInfo& pod = held ? *held : waiting;
-  const Decision decision = decide(view_, pod, settings_);
-  const auto* placement = std::get_if<Placement>(&decision);
+  const Attempt tried(view_, waiting, settings_);
+  const Placement* placement = tried.placement();
   step_.effects.emplace_back(Decided{.fits = placement != nullptr});
-  placement != nullptr ? reserve(pod, *placement) : park(pod, std::get<NoFit>(decision));
+  placement != nullptr ? reserve(tried.pod(), *placement)
+                       : park(tried.pod(), tried.no_fit(), tried.preemption());
 }
 
 void Placer::reserve(const PodInfo& pod, const Placement& placement) {
@@ -181,8 +179,7 @@ void Placer::step_back(const std::string& uid) {
   queue_.delay(uid, step_.now.instant);
 }
 
-void Placer::park(const PodInfo& pod, const NoFit& no_fit) {
-  const Preemption preemption = plan_preemption(view_, pod, no_fit, settings_);
+void Placer::park(const PodInfo& pod, const NoFit& no_fit, const Preemption& preemption) {
   const std::optional<Clearance>& clearance = preemption.clearance;
   // The cluster autoscaler acts on exactly this reason.
   report(pod.uid(), "Unschedulable", explain(no_fit) + explain(preemption),

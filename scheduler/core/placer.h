@@ -1,10 +1,9 @@
 #pragma once
 
+#include "scheduler/core/attempt.h"
 #include "scheduler/core/cluster_view.h"
 #include "scheduler/core/conditions.h"
-#include "scheduler/core/decide.h"
 #include "scheduler/core/hold_waits.h"
-#include "scheduler/core/preemption/preemption.h"
 #include "scheduler/core/queue.h"
 #include "scheduler/core/reservations.h"
 #include "scheduler/core/volumes/waits.h"
@@ -56,7 +55,7 @@ class Placer {
   void decide_again(const std::string& uid);
   void give_up_place(const std::string& uid, std::string why);
   void step_back(const std::string& uid);
-  void park(const PodInfo& pod, const NoFit& no_fit);
+  void park(const PodInfo& pod, const NoFit& no_fit, const Preemption& preemption);
   void make_room(const PodInfo& pod, const Clearance& clearance);
   void report(const std::string& uid, std::string reason, std::string message,
               std::string nominated_node = "");

@@ -1,11 +1,10 @@
 #pragma once
 
-#include <map>
 #include <optional>
 #include <set>
-#include <utility>
 
 #include "common/allowance.h"
+#include "scheduler/core/deadlines.h"
 #include "scheduler/core/turn.h"
 
 namespace gpushare::scheduler {
@@ -17,8 +16,8 @@ class Rechecks {
 
   // For a pod that may fit now.
   void wake(Turn turn) { woken_.insert(turn); }
-  // For a pod whose message may be out of date, or that may be able to preempt. Once until it is cancelled.
-  void refresh(Turn turn, Instant when);
+  // For a pod whose message may be out of date, or that may be able to preempt.
+  void refresh(Turn turn, Instant when) { refreshes_.set(turn, when); }
   void cancel(Turn turn);
 
   // One that is due, and not behind `next_in_line`.
@@ -32,8 +31,7 @@ class Rechecks {
 
   std::set<Turn> woken_;
   std::optional<Turn> last_woken_;
-  std::map<Turn, Instant> refresh_times_;
-  std::set<std::pair<Instant, Turn>> refreshes_;
+  DeadlinesBy<Turn> refreshes_;
   bool refresh_is_next_ = false;
   std::optional<Turn> under_way_;
   Allowance allowance_;

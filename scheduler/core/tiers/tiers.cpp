@@ -1,8 +1,23 @@
 #include "scheduler/core/tiers/tiers.h"
 
+#include <algorithm>
+
 #include "scheduler/core/tiers/membership.h"
 
 namespace gpushare::scheduler {
+namespace {
+
+using MoveOn = kube::ResourcePolicy::MoveOn;
+
+// Finding a group means going through all the cluster's pods, which most policies can do without.
+std::vector<UnitUse> uses_that_matter(const kube::ResourcePolicy& policy, const PodInfo& pod,
+                                      const ClusterView& view) {
+  const bool matter = policy.move_on == MoveOn::kLackResourceAndNoTerminating ||
+                      std::ranges::any_of(policy.units, &kube::ResourcePolicy::Unit::is_capped);
+  return matter ? group_beside(*pod.object, policy, view).uses : std::vector<UnitUse>(policy.units.size());
+}
+
+}  // namespace
 
 std::optional<Tiers> Tiers::of(const PodInfo& pod, const ClusterView& view) {
   const kube::ResourcePolicy* policy = policy_of(*pod.object, view.catalog());
@@ -12,21 +27,19 @@ std::optional<Tiers> Tiers::of(const PodInfo& pod, const ClusterView& view) {
 
 Tiers::Tiers(const kube::ResourcePolicy& policy, const PodInfo& pod, const ClusterView& view)
     : policy_(&policy) {
-  using MoveOn = kube::ResourcePolicy::MoveOn;
-  const Group group = group_beside(*pod.object, policy, view);
+  const std::vector<UnitUse> uses = uses_that_matter(policy, pod, view);
   // By the pod's age, so that a restart of the scheduler does not begin the wait anew.
   WallTime patience_ends = pod.meta().created;
   while (units_reached_ < policy.units.size() && units_reached_ <= pod.last_unit) {
     const std::size_t index = units_reached_++;
     const kube::ResourcePolicy::Unit& unit = policy.units[index];
     if (!unit.is_of_nodes()) continue;
-    const std::int64_t vacancies = group.uses[index].vacancies(unit, pod.demand.resources);
+    const std::int64_t vacancies = uses[index].vacancies(unit, pod.demand.resources);
     if (vacancies > 0) open_.push_back({index, &unit, vacancies});
 
     const bool below_its_cap = unit.is_capped() && vacancies > 0;
     if (policy.move_on == MoveOn::kExceedMax && below_its_cap) return;
-    if (policy.move_on == MoveOn::kLackResourceAndNoTerminating && group.uses[index].has_terminating_pod)
-      return;
+    if (policy.move_on == MoveOn::kLackResourceAndNoTerminating && uses[index].has_terminating_pod) return;
     if (policy.move_on == MoveOn::kTimeoutOrExceedMax && below_its_cap) {
       patience_ends += std::chrono::duration_cast<WallTime::duration>(policy.timeout);
       if (view.time() >= patience_ends) continue;
