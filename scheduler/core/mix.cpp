@@ -70,12 +70,12 @@ std::vector<const NodeRoom*> reach_of(const kube::Pod& pod, const std::vector<co
 
 void Mix::include(const PodInfo& pod) {
   if (newest_.size() == kPodsKept && pod.meta().created < newest_.begin()->first.first) return;
-  std::pair key(pod.meta().created, pod.uid());
-  if (const auto known = newest_.find(key); known != newest_.end()) {
-    known->second.pod = pod.object;  // The newest version is the one that the view holds anyway.
-  } else if (counts(pod)) {
-    newest_.emplace(std::move(key), Member{pod.object, pod.demand});
-  }
+  // Also for a member: it stands for all that are confined alike, so an invalid edit must not reach it.
+  if (!counts(pod)) return;
+  const auto [member, is_new] = newest_.try_emplace({pod.meta().created, pod.uid()});
+  if (is_new) member->second.demand = pod.demand;
+  // The newest version is the one that the view holds anyway.
+  member->second.pod = pod.object;
   if (newest_.size() > kPodsKept) newest_.erase(newest_.begin());
 }
 

@@ -131,6 +131,17 @@ TEST(Mix, AnAbsurdPodWeighsNoMoreThanACardAndAnInvalidOneNothing) {
   EXPECT_DOUBLE_EQ(std::ranges::min(survey.reaches, {}, &Survey::Reach::part_of_mix).part_of_mix, 16.0 / 400);
 }
 
+TEST(Mix, AnEditThatMakesAPodInvalidLeavesItsReach) {
+  scheduler::ClusterView view;
+  view.put(node().inventory({16}));
+  const PodBuilder running = pod().share(4).on("node", 0);
+  view.put(running);
+  view.put(running.annotation("gpushare.dev/policy", "nonsense").version(2));
+  const Survey survey = view.mix().survey(view.nodes());
+  ASSERT_EQ(survey.reaches.size(), 1U);
+  EXPECT_EQ(survey.reaches[0].nodes.size(), 1U);
+}
+
 TEST(Mix, KeepsPodsThatWaitOrHaveGoneAndMeasuresTheTurnover) {
   scheduler::Core core({.policy = *make_policy("priced")});
   const auto turnover = [&] { return core.view().mix().survey({}).turnover; };
