@@ -61,8 +61,8 @@ class Connection(asyncio.Protocol):
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.Transport, transport)
-        agreed = transport.get_extra_info("ssl_object").selected_alpn_protocol()
-        self._dialect = self._dialects[agreed](self, self._on_call)
+        self.protocol: str = transport.get_extra_info("ssl_object").selected_alpn_protocol()
+        self._dialect = self._dialects[self.protocol](self, self._on_call)
         self._registry.add(self)
         self.flush_soon()
 

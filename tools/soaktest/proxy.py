@@ -30,12 +30,19 @@ class _Trap(NamedTuple):
     caught: asyncio.Future[Call]
 
 
+def _purpose(call: Call) -> str:
+    if call.method != "GET":
+        return "writes"
+    return "watches" if "watch" in URL(call.path, encoded=True).query else "reads"
+
+
 class Proxy:
-    """Made by `start_proxy`. `statuses` counts the API server's own answers."""
+    """Made by `start_proxy`. `statuses` counts the API server's own answers, and `traffic` the calls."""
 
     def __init__(self, upstream: aiohttp.ClientSession, tasks: asyncio.TaskGroup) -> None:
         self.port = reserve_port()
         self.statuses: Counter[int] = Counter()
+        self.traffic: Counter[str] = Counter()
         self._upstream = upstream
         self._tasks = tasks
         self._connections: set[Connection] = set()
@@ -100,6 +107,7 @@ class Proxy:
 
     def _dispatch(self, call: Call) -> None:
         self._calls.add(call)
+        self.traffic[f"{_purpose(call)} over {call.connection.protocol}"] += 1
         if trap := next((trap for trap in self._traps if not trap.caught.done() and trap.wants(call)), None):
             trap.caught.set_result(call)
         else:

@@ -79,6 +79,8 @@ class Soak:
     def _conclude(self) -> None:
         tally = self._tally
         print("", *(f"{self._struck[fault.name]:7}  {fault.name}" for fault in FAULTS), "", sep="\n")
+        print(*(f"{count:7}  {calls}" for calls, count in sorted(self._stage.proxy.traffic.items())), "",
+              sep="\n")
         if tally.used != tally.capacity:
             raise ClusterError(f"only {tally.used} of {tally.capacity} units could be filled")
         print(f"No card was overfilled in {tally.binds} binds of {tally.arrivals} pods, "
