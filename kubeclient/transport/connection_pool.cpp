@@ -87,7 +87,7 @@ void ConnectionPool::set_timer(long milliseconds) {
 }
 
 // This is when new transfers start, and libcurl would send two packets for each. On a shared connection
-// they go together, which spares both ends.
+// that is busy they go together, which spares both ends. libcurl does not name the socket of an idle one.
 void ConnectionPool::act_on_timer() {
   if (sockets_.size() == 1 && transfers_ > 1) set_cork(corked_.emplace(*sockets_.begin()), 1);
   act(CURL_SOCKET_TIMEOUT, 0);

@@ -76,7 +76,7 @@ void EventLoop::sleep_while_sockets_rest() const {
       timers_.empty() ? sockets_rest_until_ : std::min(sockets_rest_until_, timers_.begin()->first.first));
 }
 
-// The sockets are few, one for each watch and one for all calls, so the portable poll() is as good as epoll.
+// The sockets are few, as writes share one over HTTP/2, so the portable poll() is as good as epoll.
 void EventLoop::serve_sockets() {
   std::vector<pollfd> polled{{.fd = wake_.read_end(), .events = POLLIN}};
   for (const auto& [socket, watch] : sockets_) {
