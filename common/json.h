@@ -86,7 +86,8 @@ class Parser {
   Parser();
   ~Parser();
 
-  // The view lasts until the next call, and no longer than the parser. It does not refer to `text`.
+  // The view lasts until the next call, and no longer than the parser. It does not refer to `text`, which
+  // must not be from an earlier view of this parser.
   Result<View> parse(std::string_view text);
 
  private:
