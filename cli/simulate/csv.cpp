@@ -28,6 +28,20 @@ bool is_total(std::string_view first_cell) {
 
 bool is_blank(const std::string& cell) { return cell.empty(); }
 
+// In any of their languages: #DIV/0!, #NAME?, #N/A, #WERT!, #NV, or ### for a number too wide to show.
+bool is_spreadsheet_error(std::string_view cell) {
+  if (cell.find(' ') != std::string_view::npos) return false;
+  return cell.ends_with('!') || cell.ends_with('?') || cell.starts_with("#N/") || cell == "#NV" ||
+         cell == "###";
+}
+
+// A row with an error in its first cell is none, or it would vanish without a word.
+bool is_comment(std::string_view line, char delimiter) {
+  const std::string_view first_cell = line.substr(0, line.find(delimiter));
+  const bool has_more = line.find_first_not_of(delimiter, first_cell.size()) != std::string_view::npos;
+  return line.starts_with('#') && !(has_more && is_spreadsheet_error(first_cell));
+}
+
 }  // namespace
 
 class Csv::Scanner {
@@ -38,7 +52,7 @@ class Csv::Scanner {
   std::optional<Record> next() {
     while (!rest_.empty()) {
       Record record{.line = line_};
-      if (rest_.front() == '#' && line_ > 1) take_until("\n");
+      if (line_ > 1 && is_comment(rest_.substr(0, rest_.find('\n')), delimiter_)) take_until("\n");
       do {
         record.cells.push_back(take_cell());
       } while (take(delimiter_));

@@ -36,6 +36,7 @@ TEST(CsvTrace, ReadsEveryFormOfRequest) {
 TEST(CsvTrace, AFileAsPeopleSaveItReadsLikeACleanOne) {
   for (const char* text : {
            "name,cpu_milli,memory_mib,gpu_gib\na,12000,1,1.5\nTotal,12000,1,1.5\n",
+           "name,cpu_milli,memory_mib,gpu_gib\n###,,,\n#off,1,1,1\n# why?,1\n#todo!\n#REF!,12000,1,1.5\n",
            "name;cpu_milli;memory_mib;gpu_gib\na,b;12 000;1;1,5",
            "sep=\t\nname\tcpu_milli\tmemory_mib\tgpu_gib\n\t1.2E+04\t1\t1.5\n",
            "Pods of March,,\n\nGPU GiB, Memory-MiB, CPU_MILLI,,\n,,,,\n1.5, 1, 12000.0,,\n\n# the end, at "
@@ -51,6 +52,10 @@ TEST(CsvTrace, ABadRowGetsItsFileLineAndCause) {
   const std::string above = "title\ncpu_milli,memory_mib,num_gpu,gpu_milli,gpu_gib\n\n1,1,1,500\n";
   const std::pair<const char*, const char*> cases[] = {
       {"two,1,1,500", R"(cpu_milli is "two": it must be a number)"},
+      {"#DIV/0!,1,1,500", R"(cpu_milli is "#DIV/0!": it must be a number)"},
+      {"#N/A,1,1,500", R"(cpu_milli is "#N/A": it must be a number)"},
+      {"#NOM?,1,1,500", R"(cpu_milli is "#NOM?": it must be a number)"},
+      {"###,1,1,500", R"(cpu_milli is "###": it must be a number)"},
       {"1,,1,500", "memory_mib is empty"},
       {"1,1,1,1500", R"(gpu_milli is "1500": it must be from 0 to 1000)"},
       {"1,1,-1,500", R"(num_gpu is "-1": it must be from 0 to 256)"},
