@@ -61,7 +61,7 @@ TEST(JsonParser, ReadsTheSameAtEveryDepth) {
   Parser parser;
   std::string nested = "7";
   for (int depth = 1; depth <= 200; ++depth) {
-    nested = depth % 2 == 0 ? "[" + nested + "]" : R"({"in": )" + nested + "}";
+    nested.insert(0, depth % 2 == 0 ? "[" : R"({"in": )").append(depth % 2 == 0 ? "]" : "}");
     const View root = *parser.parse(R"({"before": "a\\n\"", "in": )" + nested + R"(, "after": 1})");
     EXPECT_EQ(root["before"].text(), R"(a\n")") << depth;
     EXPECT_EQ(root["after"].integer(), 1) << depth;
