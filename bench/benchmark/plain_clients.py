@@ -3,8 +3,9 @@
 import json
 import re
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import NamedTuple
 from urllib.parse import quote
 
@@ -12,7 +13,8 @@ from benchmark.machine import children_cpu_seconds
 from devcluster import manifests
 from devcluster.api import Json
 from devcluster.control_plane import ControlPlane
-from devcluster.process import Command, run
+from devcluster.errors import ClusterError
+from devcluster.process import Command, Process, run
 from devcluster.project import built_program
 
 PROGRAM = "plain-client"
@@ -36,17 +38,24 @@ def post_all(plane: ControlPlane, bodies: Mapping[str, Json], connections: int) 
 
 def download_all(plane: ControlPlane, lists: Sequence[Sequence[str]], http_version: str) -> tuple[Cost, int]:
     """All lists at once and the pages of each in turn, with curl, to /dev/null. Also returns the bytes."""
-    header = plane.folder / "curl.header"
-    header.write_text(f"Authorization: Bearer {manifests.service_account_token(plane)}")
     server = plane.cluster_entry()["server"]
-    curl: Command = [
-        "curl", "--disable", "--no-progress-meter", "--fail", "--fail-early", f"--http{http_version}",
-        "--noproxy", "*", "--cacert", plane.authority.certificate,
-        # For a client that calls itself curl, the API server indents its JSON to twice the size.
-        "--user-agent", PROGRAM, "--header", f"@{header}", "--write-out", "%{size_download}\n"]
+    curl: Command = [*_curl(plane, http_version), "--fail-early", "--write-out", "%{size_download}\n"]
     cost, sizes = _timed(*([*curl, *(word for page in pages for word in ("-o", "/dev/null", server + page))]
                            for pages in lists))
     return cost, sum(map(int, sizes.split()))
+
+
+@contextmanager
+def watching_pods(plane: ControlPlane) -> Iterator[None]:
+    """The watch that no scheduler can do without, from now on, with curl, to /dev/null."""
+    newest = plane.api.call("GET", "/api/v1/pods?limit=1")["metadata"]["resourceVersion"]
+    url = f"{plane.cluster_entry()['server']}/api/v1/pods?watch=true&resourceVersion={newest}"
+    command: Command = [*_curl(plane, "1.1"), "--dump-header", "-", "-o", "/dev/null", url]
+    with Process("curl", command, plane.folder) as curl:
+        curl.wait_until(lambda: "200 OK" in curl.log(), "the watch to open")
+        yield
+        if not curl.running:
+            raise ClusterError("the API server has ended the plain watch before the last bind")
 
 
 def pages_of(plane: ControlPlane, path: str, size: int = 500) -> list[str]:
@@ -56,6 +65,15 @@ def pages_of(plane: ControlPlane, path: str, size: int = 500) -> list[str]:
     while token := re.search(rb'"continue":"([^"]+)"', plane.api.send("GET", pages[-1]).partition(b"[")[0]):
         pages.append(f"{first}&continue={quote(token[1])}")
     return pages
+
+
+def _curl(plane: ControlPlane, http_version: str) -> Command:
+    header = plane.folder / "curl.header"
+    header.write_text(f"Authorization: Bearer {manifests.service_account_token(plane)}")
+    return ["curl", "--disable", "--no-progress-meter", "--fail", f"--http{http_version}", "--noproxy", "*",
+            "--cacert", plane.authority.certificate, "--header", f"@{header}",
+            # For a client that calls itself curl, the API server indents its JSON to twice the size.
+            "--user-agent", PROGRAM]
 
 
 def _timed(*commands: Command) -> tuple[Cost, str]:

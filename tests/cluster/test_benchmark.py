@@ -42,7 +42,8 @@ def test_a_small_comparison():
     assert result.returncode == 0, result.stderr
     _, backlog, *_, hopeless, goals = result.stdout.split("\n## ")
     assert {title: row["events"] for title, row in rows_of(backlog).items()} == {
-        "the binding writes alone": "", OURS.title: "15", TUNED.title: "15", SHIPPED.title: "15"}
+        "the binding writes alone": "", "the writes and a watch": "",
+        OURS.title: "15", TUNED.title: "15", SHIPPED.title: "15"}
     assert rows_of(hopeless)["hopeless pods alone"]["writes"] == "0"
     assert {row["verdict"] for row in rows_of(goals).values()} <= {"met", "NOT MET"}
     assert result.stdout.count("attached to ") == 6

@@ -2,6 +2,7 @@
 CPU time and memory are the contender's own, from its start to its last event; the times count from its start.
 The writes alone are the scheduler's Bindings, sent with its token over the best number of connections.
 Those are opened before the first bind, and are much of that client's CPU time.
+With a watch, curl also reads the pods' changes and throws them away; its CPU time is not counted.
 """
 
 import time
@@ -33,6 +34,7 @@ LAST_EVENT = Column("last event", "{:.1f} s")
 EVENTS = Column("events", "{:,.0f}")
 
 WRITES_ALONE = "the binding writes alone"
+WRITES_AND_WATCH = "the writes and a watch"
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,13 @@ class Backlog:
 
     def write(self, connections: int) -> Figures:
         return self._run(OURS, partial(self._send_bindings, connections))
+
+    def write_and_watch(self, connections: int) -> Figures:
+        def bind(pods: list[Json], observer: Observer) -> Figures:
+            with plain_clients.watching_pods(self.plane):
+                return self._send_bindings(connections, pods, observer)
+
+        return self._run(OURS, bind)
 
     def _run(self, addressee: Contender, bind: Callable[[list[Json], Observer], Figures]) -> Figures:
         api = self.plane.api
@@ -95,6 +104,7 @@ def measure(plan: Plan) -> Outcome:
         if plan.with_plain_clients:
             connections = _best_connections(backlog, plan.connections)
             runs[WRITES_ALONE] = partial(backlog.write, connections)
+            runs[WRITES_AND_WATCH] = partial(backlog.write_and_watch, connections)
             sizes += f"; the writes alone over {connections} connections"
         runs |= {each.title: partial(backlog.drain, each) for each in plan.among("ours", "tuned")}
         results = take_turns(runs, plan.rounds)
