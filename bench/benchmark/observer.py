@@ -25,7 +25,7 @@ class Observer:
         self.bound: dict[str, float] = {}
         self._api = api
         self._failure = ""
-        newest = api.call("GET", f"{RUN_PODS}?limit=1")["metadata"]["resourceVersion"]
+        newest = api.newest_version(RUN_PODS)
         self._thread = threading.Thread(target=self._follow, args=[newest], daemon=True)
 
     def start(self) -> None:

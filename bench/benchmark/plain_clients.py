@@ -11,7 +11,7 @@ from urllib.parse import quote
 
 from benchmark.machine import children_cpu_seconds
 from devcluster import manifests
-from devcluster.api import Json
+from devcluster.api import PODS, Json
 from devcluster.control_plane import ControlPlane
 from devcluster.errors import ClusterError
 from devcluster.process import Command, Process, run
@@ -48,8 +48,8 @@ def download_all(plane: ControlPlane, lists: Sequence[Sequence[str]], http_versi
 @contextmanager
 def watching_pods(plane: ControlPlane) -> Iterator[None]:
     """The watch that no scheduler can do without, from now on, with curl, to /dev/null."""
-    newest = plane.api.call("GET", "/api/v1/pods?limit=1")["metadata"]["resourceVersion"]
-    url = f"{plane.cluster_entry()['server']}/api/v1/pods?watch=true&resourceVersion={newest}"
+    newest = plane.api.newest_version(PODS)
+    url = f"{plane.cluster_entry()['server']}{PODS}?watch=true&resourceVersion={newest}"
     command: Command = [*_curl(plane, "1.1"), "--dump-header", "-", "-o", "/dev/null", url]
     with Process("curl", command, plane.folder) as curl:
         curl.wait_until(lambda: "200 OK" in curl.log(), "the watch to open")

@@ -82,6 +82,11 @@ class Api:
         identity = {"apiVersion": reply["apiVersion"], "kind": reply["kind"].removesuffix("List")}
         return [identity | item for item in reply["items"]]
 
+    def newest_version(self, collection: str) -> str:
+        """A watch from it shows only what happens from now on."""
+        version: str = self.call("GET", f"{collection}?limit=1")["metadata"]["resourceVersion"]
+        return version
+
     def watch(self, collection: str, metadata_only: bool = False,
               **query: str) -> Generator[Json, None, None]:
         """Yields the collection's events, starting with an ADDED for all that it holds."""

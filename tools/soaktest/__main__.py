@@ -51,7 +51,7 @@ async def soak(plane: ControlPlane, arguments: argparse.Namespace) -> None:
         cleanup.callback(lambda: stage.scheduler.kill())
 
         tally = Tally(nodes)
-        checker = Checker(client, tally, int(plane.api.call("GET", PODS)["metadata"]["resourceVersion"]))
+        checker = Checker(client, tally, int(plane.api.newest_version(PODS)))
         async with asyncio.TaskGroup() as tasks:
             guards = [tasks.create_task(checker.follow()), tasks.create_task(stage.watch_health())]
             await Soak(stage, client, tally, lane, arguments.seed).run(arguments.pods, arguments.faults)
